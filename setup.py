@@ -1,0 +1,20 @@
+"""Pass the facts in settings.ini to setuptools."""
+
+from configparser import ConfigParser
+
+from setuptools import find_packages, setup
+
+parser = ConfigParser()
+parser.read("settings.ini", encoding="utf-8")
+settings = parser["DEFAULT"]
+
+setup(
+    version=settings["version"],
+    description=settings["description"],
+    license_expression=settings["license"],
+    install_requires=settings["requirements"].split(),
+    extras_require={"dev": settings["dev_requirements"].split()},
+    packages=find_packages(include=["bayesdensity*"]),
+    package_data={"bayesdensity": ["py.typed"]},
+    entry_points={"nbdev": ["bayesdensity = bayesdensity._modidx:d"]},
+)
