@@ -1,0 +1,1 @@
+"""The Hermite basis, and densities expanded in it."""
