@@ -75,6 +75,9 @@ class _View:
 
 
 # %% ../../nbs/density/08_ladder.ipynb #59fdffc2
+_TALLEST_KERNEL = 3.5  # nats
+
+
 @dataclass
 class _Climb:
     plan: Plan
@@ -99,8 +102,10 @@ class _Climb:
         self.rungs.append(rung)
         self.scores.append(scores)
 
-    def _judge(self, view: _View, members: list[Mixture], others: Array) -> tuple[list[Mixture], Array]:
-        members = calibrate(members, list(view.left_out), self.plan.folds(self.weights), others - view.offsets)
+    def _judge(
+        self, view: _View, members: list[Mixture], others: Array, tallest: float = np.inf
+    ) -> tuple[list[Mixture], Array]:
+        members = calibrate(members, list(view.left_out), self.plan.folds(self.weights), others - view.offsets, tallest)
         return members, view.scores(members)
 
     def _fit(self, views: list[_View], count: int) -> list[list[Mixture]]:
@@ -140,7 +145,9 @@ class _Climb:
             return Mixture(np.log(weights[None, used] / weights.sum()), view.rows.z[None, used], shape[None], dof)
 
         parts = zip(self.plan.fit_weights(self.weights), view.pooled, strict=True)
-        members, scores = self._judge(view, [kernels(w, shape / 2, 9) for w, shape in parts], self.blend() + np.log(3))
+        others = self.blend()
+        tallest = float(np.median(others - view.offsets)) + _TALLEST_KERNEL
+        members, scores = self._judge(view, [kernels(w, shape / 2, 9) for w, shape in parts], others, tallest)
         merged = kernels(self.weights, np.mean([member.shapes[0] for member in members], axis=0), members[0].dof)
         self._add(Rung(view.index, "one a row", members, merged), scores)
 

@@ -20,10 +20,13 @@ _DOFS = (3, 4, 6, 9, 14, 22, 40, 100)
 _STEPS_PER_DOUBLING = 12
 
 
-def calibrate(members: Sequence[Mixture], left_out: Sequence[Array], weights: Array, others: Array) -> list[Mixture]:
+def calibrate(
+    members: Sequence[Mixture], left_out: Sequence[Array], weights: Array, others: Array, tallest: float = np.inf
+) -> list[Mixture]:
     """The members with the best common width and tails.
 
     `left_out` holds each member's rows. `weights` and `others`, a log density, have one row for each member.
+    A typical component's own log density may not exceed `tallest`.
     """
     d, size = members[0].columns, max(member.log_weights.size for member in members)
     rows = min(weights.shape[1], max(60_000 // size, 150) // len(members))
@@ -34,9 +37,15 @@ def calibrate(members: Sequence[Mixture], left_out: Sequence[Array], weights: Ar
         depths[i, : member.log_weights.size, 0] = -member.log_heights.ravel()
     top = depths.min()
 
+    excess = float(np.median(members[0].log_heights)) - tallest
+
+    def setting(width: int, tails: int) -> tuple[float, int]:
+        narrowest = np.exp(2 * (excess + student_constant(_DOFS[tails], d)) / d)
+        return max(narrowest, 2 ** (width / _STEPS_PER_DOUBLING)), _DOFS[tails]
+
     @cache
     def score(width: int, tails: int) -> float:
-        factor, dof = 2 ** (width / _STEPS_PER_DOUBLING), _DOFS[tails]
+        factor, dof = setting(width, tails)
         bases = q * np.float32(1 / (factor * dof))
         bases += 1
         bases *= np.exp(2 * (depths - top) / (dof + d)).astype(np.float32)
@@ -45,7 +54,8 @@ def calibrate(members: Sequence[Mixture], left_out: Sequence[Array], weights: Ar
         log_prior = -(np.log(factor) ** 2 + np.log(dof / 9) ** 2) / 4  # It matters only with a handful of rows.
         return float((weights[:, :rows] * blend).sum() + log_prior)
 
-    best = (0, _DOFS.index(14))
+    start = _DOFS.index(14)
+    best = (round(_STEPS_PER_DOUBLING * np.log2(setting(0, start)[0])), start)
     for moves in [(6, 0)], [(0, 2)], [(2, 0), (0, 1)], [(1, 0)] * (d > 12):
         while True:
             trials = [(best[0] + sign * width, best[1] + sign * tails) for width, tails in moves for sign in (1, -1)]
@@ -53,7 +63,7 @@ def calibrate(members: Sequence[Mixture], left_out: Sequence[Array], weights: Ar
             if (found := next(better, None)) is None:
                 break
             best = found
-    factor, dof = 2 ** (best[0] / _STEPS_PER_DOUBLING), _DOFS[best[1]]
+    factor, dof = setting(*best)
     return [replace(member, shapes=member.shapes * factor, dof=dof) for member in members]
 
 

@@ -22,6 +22,13 @@ def distinct_rows(values: Array, weights: Array) -> tuple[Array, Array]:
     return ordered[starts], np.add.reduceat(weights[order], starts)
 
 
+def _steady_order(rows: Array) -> np.ndarray:
+    """Sorted rows, regrouped so that few could change places if rounding merged two values of the first column."""
+    low, high = np.quantile(rows, [0.02, 0.98], axis=0, method="nearest")
+    bands = np.floor((np.clip(rows, low, high) - low) / np.where(high > low, high - low, 1) * np.e**2)
+    return np.argsort(bands @ (1 + np.arange(rows.shape[1]) ** 2), kind="stable")
+
+
 def weighted_quantiles(values: Array, weights: Array, levels: Array | float) -> Array:
     """Quantiles of one column, joined by straight lines so that they move smoothly with values and weights."""
     order = np.argsort(values, kind="stable")
@@ -36,7 +43,8 @@ def _rounding_step(levels: Array, rows_at: Array, total: float) -> float:
     running = np.cumsum(crowding[order])
     step = float(gaps[order[np.searchsorted(running, running[-1] / 2)]])
     recurs = np.count_nonzero(np.abs(gaps - step) < 1e-4 * step) >= max(3, len(gaps) / 3)
-    return step if rows_at.max() > 1 or recurs or len(levels) ** 2 <= total else 0.0
+    shared = rows_at.sum() - len(levels) >= 0.01 * len(levels)  # A rare tie may be an accident of floating point.
+    return step if shared or recurs or len(levels) ** 2 <= total else 0.0
 
 
 def _reach(levels: Array, shares: Array, level: int, wanted: float) -> float:
@@ -72,6 +80,8 @@ def _thinned(rows: Array, counts: Array, size: int, rng: np.random.Generator) ->
 
 def undo_ties(rows: Array, counts: Array, most_rows: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """Turn distinct rows, with no constant column, into about `most_rows` untied ones at most, in random order."""
+    order = _steady_order(rows)
+    rows, counts = rows[order], counts[order]
     if len(rows) > most_rows:
         rows, counts = _thinned(rows, counts, most_rows, rng)
     typical_row = float(np.median(counts))
