@@ -20,15 +20,15 @@ from .mixture import Mixture
 from .queries import Density, Joint
 from .ties import distinct_rows, undo_ties
 from .warp import Warp
-from ..table import Array, atomic_fit, read_table, record_columns
+from ..table import Array, atomic_fit, column_scales, read_table, record_columns
 
 # %% ../../nbs/density/10_estimator.ipynb #e3b3dd9c
 MOST_COLUMNS = 2000
 _MOST_ROWS = 100_000  # At effort 1. A larger table is represented by a random sample.
 
 
-def _around(values: Array, relative_scale: float) -> Ensemble:
-    d, scale = len(values), relative_scale * np.where(values == 0, 1, np.abs(values))
+def _around(values: Array, scale: Array) -> Ensemble:
+    d = len(values)
     student = Mixture(np.zeros((1, 1)), np.zeros((1, 1, d)), np.eye(d)[None], 4)
     return Ensemble([Warp.straight(values, scale)], [Rung(0, "1", [student])], np.ones(1))
 
@@ -40,7 +40,7 @@ def _fit_parts(values: Array, effort: float, seed: int, n_jobs: int | None) -> l
         x, weights = undo_ties(rows[:, varies], counts, int(_MOST_ROWS * effort**0.5), np.random.default_rng(seed))
         parts.append((np.flatnonzero(varies), fit_ensemble(x, weights, effort, seed, n_jobs)))
     if not varies.all():
-        parts.append((np.flatnonzero(~varies), _around(rows[0, ~varies], 1e-6 if varies.any() else 1.0)))
+        parts.append((np.flatnonzero(~varies), _around(rows[0, ~varies], column_scales(rows[:2])[1][~varies])))
     return parts
 
 
