@@ -4,6 +4,7 @@ from importlib import import_module
 from importlib.metadata import version
 from types import ModuleType
 
+from . import wishart as wishart
 from .density.estimator import BayesDensity
 from .density.queries import Density
 

@@ -1,0 +1,25 @@
+"""Wishart moments, the conjugate prior, and the risks of shrinking a covariance."""
+
+from .conjugate import conjugate_update, marginal_mean, marginal_variance
+from .inverse import inverse_wishart_covariance, inverse_wishart_mean, inverse_wishart_variance
+from .moments import wishart_characteristic, wishart_covariance, wishart_mean, wishart_variance
+from .risks import bayes_risk_gain, sample_bayes_risk, sample_risk, shrinkage_wins, shrunk_bayes_risk, shrunk_risk
+
+__all__ = [
+    "bayes_risk_gain",
+    "conjugate_update",
+    "inverse_wishart_covariance",
+    "inverse_wishart_mean",
+    "inverse_wishart_variance",
+    "marginal_mean",
+    "marginal_variance",
+    "sample_bayes_risk",
+    "sample_risk",
+    "shrinkage_wins",
+    "shrunk_bayes_risk",
+    "shrunk_risk",
+    "wishart_characteristic",
+    "wishart_covariance",
+    "wishart_mean",
+    "wishart_variance",
+]
