@@ -5,11 +5,12 @@ from importlib.metadata import version
 from types import ModuleType
 
 from . import wishart as wishart
+from .covariance.wishart import WishartCovariance
 from .density.estimator import BayesDensity
 from .density.queries import Density
 
 __version__ = version("bayesdensity")
-__all__ = ["BayesDensity", "Density"]
+__all__ = ["BayesDensity", "Density", "WishartCovariance"]
 
 
 def __getattr__(name: str) -> ModuleType:
