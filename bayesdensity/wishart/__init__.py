@@ -4,15 +4,19 @@ from .conjugate import conjugate_update, marginal_mean, marginal_variance
 from .inverse import inverse_wishart_covariance, inverse_wishart_mean, inverse_wishart_variance
 from .moments import wishart_characteristic, wishart_covariance, wishart_mean, wishart_variance
 from .risks import bayes_risk_gain, sample_bayes_risk, sample_risk, shrinkage_wins, shrunk_bayes_risk, shrunk_risk
+from .strength import diagonal_strength, hermite_strength, off_diagonal_strength
 
 __all__ = [
     "bayes_risk_gain",
     "conjugate_update",
+    "diagonal_strength",
+    "hermite_strength",
     "inverse_wishart_covariance",
     "inverse_wishart_mean",
     "inverse_wishart_variance",
     "marginal_mean",
     "marginal_variance",
+    "off_diagonal_strength",
     "sample_bayes_risk",
     "sample_risk",
     "shrinkage_wins",
