@@ -106,10 +106,11 @@ def product_means(u: Array, rank: int) -> tuple[Array, Array]:
     return sums[halves.places] / len(u), squares[halves.places] / len(u)
 
 
-def product_series(u: Array, rank: int, coefficients: Array) -> Array:
-    """`Σ coefficients[r] H_r(u)` at each row of `u`. The coefficients are in the order of `multi_indices`."""
+def product_series(u: Array, rank: int, coefficients: Array, power: int = 1) -> Array:
+    """`Σ coefficients[r] H_r(u)^power` at each row of `u`. The coefficients are in the order of `multi_indices`."""
     halves = _halves(u.shape[1], rank)
     layout = np.zeros(halves.shape)
     layout[halves.places] = coefficients
-    values = [np.einsum("ij,ij->j", layout.T @ heavy, light) for heavy, light in halves.blocks(u)]
+    blocks = halves.blocks(u) if power == 1 else ([half**power for half in block] for block in halves.blocks(u))
+    values = [np.einsum("ij,ij->j", layout.T @ heavy, light) for heavy, light in blocks]
     return np.concatenate([np.empty(0), *values])
