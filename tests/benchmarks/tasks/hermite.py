@@ -30,7 +30,9 @@ def run(options):
         model = bd.HermiteDensity().fit(train)
         gain = model.score(test) - multivariate_normal(train.mean(axis=0), np.cov(train.T)).logpdf(test).mean()
         error = model.normaliser_error_ / model.normaliser_
-        print(f"{table:10} gain {gain:+.2f}  normaliser's error {error:.2%}  negative mass {model.negative_mass_:.2f}")
+        own = model.score(test) - bd.HermiteDensity(rank=0).fit(train).score(test)
+        print(f"{table:10} gain {gain:+.2f}  over rank 0 {own:+.2f}", end="  ")
+        print(f"normaliser's error {error:.2%}  negative mass {model.negative_mass_:.2f}")
     rows, model = np.random.default_rng(0).gamma(8, size=(100_000, 20)), bd.HermiteDensity()
     jobs = {"fit": partial(model.fit, rows), "score": partial(model.score_samples, rows)}
     met = [within_targets(title, job) for title, job in jobs.items()]
