@@ -8,9 +8,10 @@ from . import wishart as wishart
 from .covariance.wishart import WishartCovariance
 from .density.estimator import BayesDensity
 from .density.queries import Density
+from .hermite.series_density import HermiteDensity
 
 __version__ = version("bayesdensity")
-__all__ = ["BayesDensity", "Density", "WishartCovariance"]
+__all__ = ["BayesDensity", "HermiteDensity", "Density", "WishartCovariance"]
 
 
 def __getattr__(name: str) -> ModuleType:
