@@ -4,14 +4,26 @@ from importlib import import_module
 from importlib.metadata import version
 from types import ModuleType
 
-from . import wishart as wishart
+from . import wishart
 from .covariance.wishart import WishartCovariance
 from .density.estimator import BayesDensity
 from .density.queries import Density
+from .density.thesis_classifier import DensityClassifier
+from .hermite.karhunen_loeve import KarhunenLoeve
+from .hermite.log_density import LogHermiteDensity
 from .hermite.series_density import HermiteDensity
 
 __version__ = version("bayesdensity")
-__all__ = ["BayesDensity", "HermiteDensity", "Density", "WishartCovariance"]
+__all__ = [
+    "BayesDensity",
+    "Density",
+    "DensityClassifier",
+    "HermiteDensity",
+    "KarhunenLoeve",
+    "LogHermiteDensity",
+    "WishartCovariance",
+    "wishart",
+]
 
 
 def __getattr__(name: str) -> ModuleType:

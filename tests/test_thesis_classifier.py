@@ -30,7 +30,7 @@ def test_a_frame_comes_back_as_a_frame():
     pd.testing.assert_frame_equal(model.inverse_transform(model.transform(frame)), frame)
 
 
-@pytest.mark.parametrize("estimator", [*ESTIMATORS, bd.HermiteDensity(), bd.LogHermiteDensity()])
+@pytest.mark.parametrize("estimator", [*ESTIMATORS, bd.HermiteDensity(), bd.LogHermiteDensity(rank=3)])
 def test_each_estimator_classifies_irises(estimator):
     assert cross_val_score(bd.DensityClassifier(estimator), IRIS, SPECIES, cv=3).mean() > 0.93
 
@@ -41,7 +41,7 @@ def test_units_and_redundant_columns_do_not_change_the_decisions():
     np.testing.assert_allclose(chances, model.predict_proba(IRIS), atol=1e-6)
     padded = np.c_[IRIS, IRIS.sum(axis=1), np.full(150, 0.1)]
     chances = bd.DensityClassifier().fit(padded, SPECIES).predict_proba(padded)
-    np.testing.assert_allclose(chances, model.predict_proba(IRIS), atol=0.02)
+    np.testing.assert_allclose(chances, model.predict_proba(IRIS), atol=1e-6)
 
 
 @pytest.mark.parametrize("estimator", ESTIMATORS)

@@ -61,6 +61,9 @@ class DensityClassifier(BayesRule, BaseEstimator):
             transform="default"
         )
         features = self.coordinates_.fit_transform(X, codes)
+        # A constant or collinear column leaves a feature that is the same in every row, and tells nothing.
+        self._informative = features.std(axis=0) >= 1e-6 * features.std(axis=0).max()
+        features = features[:, self._informative]
         template = WishartCovariance() if self.estimator is None else clone(self.estimator)
         if "whiten" in template.get_params():
             template.set_params(whiten=False)
@@ -71,5 +74,5 @@ class DensityClassifier(BayesRule, BaseEstimator):
         return self
 
     def _log_likelihoods(self, X: Any) -> Array:
-        features = self.coordinates_.transform(X)
+        features = self.coordinates_.transform(X)[:, self._informative]
         return np.column_stack([estimator.score_samples(features) for estimator in self.estimators_])
