@@ -9,6 +9,7 @@ from .covariance.wishart import WishartCovariance
 from .density.estimator import BayesDensity
 from .density.queries import Density
 from .density.thesis_classifier import DensityClassifier
+from .graphs.decomposable import DecomposableGraph
 from .hermite.karhunen_loeve import KarhunenLoeve
 from .hermite.log_density import LogHermiteDensity
 from .hermite.series_density import HermiteDensity
@@ -16,6 +17,7 @@ from .hermite.series_density import HermiteDensity
 __version__ = version("bayesdensity")
 __all__ = [
     "BayesDensity",
+    "DecomposableGraph",
     "Density",
     "DensityClassifier",
     "HermiteDensity",
