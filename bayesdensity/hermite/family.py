@@ -71,7 +71,7 @@ class Family:
 
     def exponent(self, u: Array, alpha: Array) -> Array:
         """The log density at each row, before A is taken off."""
-        return log_base(u) + np.concatenate([self.statistics(block) @ alpha for block in self.blocks(u)])
+        return np.asarray(log_base(u) + np.concatenate([self.statistics(block) @ alpha for block in self.blocks(u)]))
 
     @cached_property
     def _pairs(self) -> tuple[np.ndarray, np.ndarray, Array]:

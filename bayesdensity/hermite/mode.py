@@ -106,7 +106,7 @@ class Problem:
             yield Mode(alpha, pi, lam, hessian, float(evidence))
             if evidence < best + 0.02 + 0.002 * len(alpha) or (self.pi and self.lam):
                 return
-            best, decided = evidence, np.maximum(1 - c * (root**2).sum(axis=0), 0)
+            best, decided = float(evidence), np.maximum(1 - c * (root**2).sum(axis=0), 0)
             pi, lam = self.next_prior(decided, alpha, least=pi * lam**2 / 4)
 
     def shortcut(self) -> Mode:
