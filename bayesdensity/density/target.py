@@ -10,9 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+from ..wishart.factors import common_factors
 from scipy.sparse.csgraph import minimum_spanning_tree
 
-from ..linalg import diagonal, inverse, outer, transpose, whitener
+from ..linalg import diagonal, inverse, outer, relative_spectrum
 from ..table import Array
 
 
@@ -40,8 +41,7 @@ def _structures(correlations: Array) -> Iterator[tuple[str, Array]]:
     yield "a tree", _tree(correlations)
     values, vectors = np.linalg.eigh(correlations)
     for rank in (rank for rank in (1, 2, 4, 8) if 2 * rank < len(identity)):
-        excess = (values[:, -rank:] - values[:, :-rank].mean(axis=1, keepdims=True)).clip(0)
-        common = (vectors[..., -rank:] * excess[:, None]) @ transpose(vectors[..., -rank:])
+        common = common_factors(values, vectors, rank)
         noise = correlations - common + 1e-6 * identity
         yield f"{rank} factor(s)", common + noise * identity
         if rank in (1, 4) and len(identity) > 8:
@@ -88,11 +88,9 @@ def choose_target(z: Array, fit_weights: Array, left_out_weights: Array) -> Targ
     shares = _SHARES[min(0.5, (d / n) ** 2 / 4) <= _SHARES]
     candidates = []
     for name, structure in _structures(fitted):
-        whiteners, log_dets = whitener(structure)
-        values, vectors = np.linalg.eigh(whiteners @ fitted @ transpose(whiteners))
-        axes = transpose(vectors) @ whiteners
-        blends = shares[:, None, None] + (1 - shares[:, None, None]) * values.clip(0)
-        size = (((axes @ left_out) * axes).sum(axis=-1) / blends).mean(axis=(1, 2))
+        values, spreads, log_dets = relative_spectrum(structure, fitted, left_out)
+        blends = shares[:, None, None] + (1 - shares[:, None, None]) * values
+        size = (spreads / blends).mean(axis=(1, 2))
         losses = d * np.log(size) + (np.log(blends).sum(axis=-1) + log_dets).mean(axis=1)
         candidates.append((losses.min(), Target(name, _correlation(structure), shares[losses.argmin()], floor)))
     return min(candidates, key=lambda candidate: candidate[0])[1]

@@ -6,7 +6,6 @@
 __all__ = ["KarhunenLoeve"]
 
 # %% ../../nbs/hermite/11_karhunen_loeve.ipynb #946461f6
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -53,7 +52,7 @@ class KarhunenLoeve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         values, self.schema_ = read_table(X)
         (n, d), most = values.shape, min(values.shape)
         kept = most if self.n_components is None else self.n_components
-        if not (isinstance(kept, Integral) and 1 <= kept <= most):
+        if not (isinstance(kept, int | np.integer) and 1 <= kept <= most):
             raise ValueError(
                 f"n_components must be None or from 1 to {most} for {n} rows of {d} columns, not {kept!r}."
             )
