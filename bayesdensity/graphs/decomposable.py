@@ -133,6 +133,9 @@ class DecomposableGraph:
         cls, cliques: Iterable[Iterable[Hashable]], p: int | None = None, names: Iterable[Hashable] | None = None
     ) -> Self:
         """The graph with these maximal cliques, in this order, which must be perfect. Vertices in none come last."""
+        cliques = list(cliques)
+        if wrong := [each for each in cliques if isinstance(each, str) or not isinstance(each, Iterable)]:
+            raise ValueError(f"Each clique must be a list of vertices, not {wrong[0]!r}.")
         # A set of strings changes its order from run to run.
         listed = [sorted(each, key=repr) if isinstance(each, set | frozenset) else list(each) for each in cliques]
         members: list[Any] = list(chain.from_iterable(listed))
@@ -150,6 +153,8 @@ class DecomposableGraph:
     @classmethod
     def from_adjacency(cls, adjacency: Any, names: Iterable[Hashable] | None = None) -> Self:
         """An edge at each non-zero off the diagonal of a dense or sparse matrix. A frame's columns give the names."""
+        if hasattr(adjacency, "loc") and adjacency.columns.is_unique and set(adjacency.index) == set(adjacency.columns):
+            adjacency = adjacency.loc[adjacency.columns]  # A pandas frame may list its rows in another order.
         matrix = adjacency if sparse.issparse(adjacency) else np.asarray(adjacency, dtype=np.float64)
         if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1]:
             raise ValueError(f"An adjacency matrix must be square, not of shape {matrix.shape}.")
