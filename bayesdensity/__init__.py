@@ -4,7 +4,7 @@ from importlib import import_module
 from importlib.metadata import version
 from types import ModuleType
 
-from . import wishart
+from . import covariance, wishart
 from .covariance.wishart import WishartCovariance
 from .density.estimator import BayesDensity
 from .density.queries import Density
@@ -24,6 +24,7 @@ __all__ = [
     "KarhunenLoeve",
     "LogHermiteDensity",
     "WishartCovariance",
+    "covariance",
     "wishart",
 ]
 
