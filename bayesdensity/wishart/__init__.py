@@ -1,5 +1,7 @@
 """Wishart moments, the conjugate prior, and the risks of shrinking a covariance."""
 
+from .flexible import InverseWishartPG
+from .priors import hyper_inverse_wishart, reference_prior, scale_for_mean
 from .conjugate import conjugate_update, marginal_mean, marginal_variance
 from .inverse import inverse_wishart_covariance, inverse_wishart_mean, inverse_wishart_variance
 from .moments import wishart_characteristic, wishart_covariance, wishart_mean, wishart_variance
@@ -7,6 +9,10 @@ from .risks import bayes_risk_gain, sample_bayes_risk, sample_risk, shrinkage_wi
 from .strength import diagonal_strength, hermite_strength, off_diagonal_strength
 
 __all__ = [
+    "hyper_inverse_wishart",
+    "reference_prior",
+    "scale_for_mean",
+    "InverseWishartPG",
     "bayes_risk_gain",
     "conjugate_update",
     "diagonal_strength",
