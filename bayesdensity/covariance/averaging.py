@@ -7,27 +7,27 @@ __all__ = ["averaged_prior"]
 
 # %% ../../nbs/covariance/08_averaging.ipynb #f35061b5
 import numpy as np
-from ..graphs.completion import PartialMatrix
 
 from .growth import graph_of, grow_parents
+from ..graphs.completion import PartialMatrix
 from ..linalg import diagonal, inverse, outer, relative_spectrum, transpose
 from ..parallel import one_blas_thread, progress_bar, thread_map
 from ..table import Array
 from ..wishart.factors import common_factors
 
 # %% ../../nbs/covariance/08_averaging.ipynb #42c5d9a7
-_CANDIDATES = [(0, True), (1, True), (3, True), (1, False), (5, False)]  # (factors, whether the rest has a graph)
+_CANDIDATES = [(0, 3.0), (0, 0.0), (1, 0.0), (1, np.inf), (5, np.inf)]  # (factors, nats that an edge must earn)
 
 
-def _candidate(covariances: Array, common: Array, n: float, with_graph: bool, rng: np.random.Generator) -> Array:
+def _candidate(covariances: Array, common: Array, n: float, penalty: float, rng: np.random.Generator) -> Array:
     """The candidate's precision for each fold."""
     count, p = covariances.shape[:2]
     noise = covariances - common
-    if not with_graph:
+    if penalty == np.inf:
         return inverse(common + noise * np.eye(p))
     units = outer(np.sqrt(diagonal(noise)))
     scatters = n * noise / units
-    grown = grow_parents(scatters, n, rng.integers(p, size=count), 3.0, 1.0, 0.0, 12 if p <= 500 else 6)
+    grown = grow_parents(scatters, n, rng.integers(p, size=count), 3.0, 1.0, penalty, 12 if p <= 500 else 6)
     for fold, (order, parents) in enumerate(zip(*grown, strict=True)):
         mean = (scatters[fold] + np.eye(p)) / (n + 1) * units[fold]  # The posterior mean, on the edges.
         noise[fold] = PartialMatrix.from_dense(graph_of(order, parents), mean).inverse().toarray()
@@ -64,6 +64,7 @@ def averaged_prior(rows: Array, assume_centered: bool, seed: int, n_jobs: int | 
         return np.eye(p), 3.0
     rows = rows[np.argsort(rows @ rng.normal(size=p))]  # The folds must not depend on the order of the rows.
     folds = [fold for _ in range(2 if p <= 50 else 1) for fold in np.array_split(rng.permutation(n), 5)]
+    folds = folds[: 3 if p > 1000 else None]
     total, sums, freedom = rows.T @ rows, rows.sum(axis=0), 0.8 * n - (not assume_centered)
     fitted, left_out = np.empty((2, len(folds), p, p))
     for i, fold in enumerate(folds):
@@ -79,9 +80,11 @@ def averaged_prior(rows: Array, assume_centered: bool, seed: int, n_jobs: int | 
         values, vectors = (np.array(part) for part in zip(*spectra, strict=True))
         bar.update()
 
-        def fit(job: tuple[int, bool]) -> Array:
+        def fit(job: tuple[int, float]) -> Array:
             common = common_factors(values, vectors, min(job[0], p // 3, n // 5))
-            precisions = _candidate(fitted, common, freedom, job[1], np.random.default_rng([seed, job[0]]))
+            precisions = _candidate(
+                fitted, common, freedom, job[1], np.random.default_rng([seed, _CANDIDATES.index(job)])
+            )
             bar.update()
             return precisions
 

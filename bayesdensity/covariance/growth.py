@@ -7,9 +7,9 @@ __all__ = ["grow_parents", "graph_of", "grow_graph"]
 
 # %% ../../nbs/covariance/03_growth.ipynb #49e11631
 import numpy as np
-from ..graphs.decomposable import DecomposableGraph
 from scipy.special import gammaln
 
+from ..graphs.decomposable import DecomposableGraph
 from ..linalg import diagonal
 from ..table import Array
 
@@ -27,7 +27,7 @@ def _joining_evidence(
 def _offers(
     psi: Array, cliques: np.ndarray, waiting: np.ndarray, n: float, delta: float, scale: float, edge_penalty: float
 ) -> tuple[Array, np.ndarray]:
-    """For each waiting vertex, its best evidence on a subset of its graph's clique (padded with -1), and that subset."""
+    """Each waiting vertex's best evidence on a subset of its graph's clique (padded with -1), and that subset."""
     (count, waits), width = waiting.shape, cliques.shape[1]
     graph, vertex = np.repeat(np.arange(count), waits), waiting.ravel()
     inner = psi[np.arange(count)[:, None, None], cliques[:, :, None], cliques[:, None]]

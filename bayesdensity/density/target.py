@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from ..wishart.factors import common_factors
 from scipy.sparse.csgraph import minimum_spanning_tree
 
 from ..linalg import diagonal, inverse, outer, relative_spectrum
 from ..table import Array
+from ..wishart.factors import common_factors
 
 
 # %% ../../nbs/density/04_target.ipynb #5d749f4f
