@@ -241,8 +241,8 @@ class Schema:
         """Text for column `j` on an axis or in a summary: its label, or "column j" where it has none."""
         return str(self.labels[j]) if self.named else _describe(self.labels[j])
 
-    def read(self, rows: Any) -> Array:
-        """Later rows as a new float array, after checking that they have these columns."""
+    def read(self, rows: Any, allow_gaps: bool = False) -> Array:
+        """Later rows as a new float array, after checking that they have these columns. Allowed gaps are NaN."""
         frame, given = _as_frame(rows)
         if frame is not None and len(self.labels) > 1 and nw.dependencies.is_into_series(rows):
             raise ValueError(
@@ -258,7 +258,7 @@ class Schema:
                 "Pass the columns that the model was fitted to, in the same order."
             )
         _require_size(values, min_rows=1)
-        _require_finite(values, given or self.labels)
+        _require_finite(np.where(np.isnan(values), 0, values) if allow_gaps else values, given or self.labels)
         return values
 
     def wrap(self, values: Array, like: Any = None) -> Any:

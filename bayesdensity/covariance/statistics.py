@@ -6,13 +6,18 @@
 __all__ = ["RowStatistics"]
 
 # %% ../../nbs/covariance/00_statistics.ipynb #29e12ed6
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
-from ..linalg import outer
 from ..table import Array
 
 
 # %% ../../nbs/covariance/00_statistics.ipynb #bad07ea1
+def _dense_scatter(rows: Array) -> Array:
+    return rows.T @ rows
+
+
 @dataclass(frozen=True, eq=False)
 class RowStatistics:
     """The count, mean and centred scatter of some rows. Adding two gives those of all their rows."""
@@ -20,15 +25,16 @@ class RowStatistics:
     count: int
     origin: Array
     offset: Array
-    scatter: Array
+    scatter: Any
+    scatter_of: Callable[[Array], Any]
 
     @classmethod
-    def of(cls, rows: Array) -> "RowStatistics":
-        """The statistics of one row or more."""
+    def of(cls, rows: Array, scatter_of: Callable[[Array], Any] = _dense_scatter) -> "RowStatistics":
+        """The statistics of one row or more. `scatter_of` may keep only some entries, such as a graph's edges."""
         centred = rows - rows[0]
         offset = centred.mean(axis=0)
         centred -= offset
-        return cls(len(rows), rows[0].copy(), offset, centred.T @ centred)
+        return cls(len(rows), rows[0].copy(), offset, scatter_of(centred), scatter_of)
 
     @property
     def mean(self) -> Array:
@@ -38,11 +44,11 @@ class RowStatistics:
     def __add__(self, other: "RowStatistics") -> "RowStatistics":
         count = self.count + other.count
         gap = (other.origin - self.origin) + (other.offset - self.offset)
-        scatter = self.scatter + other.scatter + outer(gap) * (self.count * other.count / count)
-        return RowStatistics(count, self.origin, self.offset + gap * (other.count / count), scatter)
+        scatter = self.scatter + other.scatter + self.scatter_of(gap[None]) * (self.count * other.count / count)
+        return RowStatistics(count, self.origin, self.offset + gap * (other.count / count), scatter, self.scatter_of)
 
-    def zero_mean(self, assume_centered: bool) -> tuple[Array, int]:
+    def zero_mean(self, assume_centered: bool) -> tuple[Any, int]:
         """The scatter and count to put in a formula for zero-mean rows. An unknown mean costs one row."""
         if assume_centered:
-            return self.scatter + self.count * outer(self.mean), self.count
+            return self.scatter + self.scatter_of(self.mean[None]) * self.count, self.count
         return self.scatter, self.count - 1

@@ -7,52 +7,40 @@ __all__ = ["MOST_COLUMNS", "WishartCovariance"]
 
 # %% ../../nbs/covariance/01_wishart.ipynb #ade7a375
 from collections.abc import Callable
-from contextlib import nullcontext
-from dataclasses import dataclass
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self
 
-import narwhals as nw
 import numpy as np
-from scipy.special import betaln, gammaln
 from scipy.stats import invwishart
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from bayesdensity.covariance.arguments import (
+    interval_tails,
+    read_prior_matrix,
+    require_count,
+    require_few_draws,
+    require_flag,
+    require_moderate,
+)
 from .statistics import RowStatistics
-from ..linalg import diagonal, outer, whitener
+from .student import Student, borrowed_spread, column_variances, threads_for
+from ..linalg import diagonal, outer
 from ..parallel import one_blas_thread
-from ..table import Array, Schema, atomic_fit, column_scales, read_table, record_columns
+from ..table import Array, Schema, atomic_fit, read_table, record_columns
 from ..wishart.shrinkage import shrunk_covariance
 from ..wishart.strength import StrengthEvidence, diagonal_strength, hermite_strength, off_diagonal_strength
 
 
 # %% ../../nbs/covariance/01_wishart.ipynb #cb71e7cd
 def _read_target(target: Any, schema: Schema) -> Array:
-    size = len(schema.labels)
-    if isinstance(target, str):
-        if target != "identity":
-            raise ValueError(f"target must be None, 'identity', a number, variances or a matrix, not {target!r}.")
-        return np.eye(size)
-    shape = np.shape(target)
-    if shape not in [(), (size,), (size, size)]:
-        raise ValueError(f"target has shape {shape}. Give one number, {size} variances or a {size} x {size} matrix.")
-    if nw.dependencies.is_pandas_series(target) or nw.dependencies.is_pandas_dataframe(target):
-        expected = tuple(target.columns) if len(shape) == 2 else schema.labels if schema.named else tuple(target.index)
-        if tuple(target.index) not in (expected, tuple(range(size))):
-            raise ValueError("The labels of target's rows are not the table's columns, in their order. Reindex it.")
-    try:
-        matrix = schema.read(target) if len(shape) == 2 else np.diag(schema.read(np.broadcast_to(target, (1, size)))[0])
-    except ValueError as error:
-        raise ValueError(f"Cannot use target. {error}") from None
-    if (variances := diagonal(matrix)).min() <= 0:
-        raise ValueError(f"target must give a positive variance to column {schema.labels[variances.argmin()]!r}.")
-    if len(shape) == 2:
-        unit = matrix / outer(np.sqrt(variances))
-        if abs(unit - unit.T).max() > 1e-6 or np.linalg.eigvalsh(unit)[0] < 1e-14 * size:
-            raise ValueError("target must be symmetric and positive definite. Its diagonal alone would do.")
-    return (matrix + matrix.T) / 2
+    matrix = read_prior_matrix("target", target, schema)
+    if matrix.ndim == 1:
+        return np.diag(matrix)
+    if np.linalg.eigvalsh(matrix / outer(np.sqrt(diagonal(matrix))))[0] < 1e-14 * len(matrix):
+        raise ValueError("target must be symmetric and positive definite. Its diagonal alone would do.")
+    return matrix
 
 
 def _whiten(scatter: Array, target: Array) -> Array:
@@ -71,11 +59,6 @@ def _block(matrix: Array, columns: np.ndarray) -> Array:
 
 
 # %% ../../nbs/covariance/01_wishart.ipynb #cea4c4fa
-def _threads_for(operations: int) -> Any:
-    """On a small job, waking a second thread costs more than it saves."""
-    return one_blas_thread() if operations < 1e8 else nullcontext()
-
-
 def _posterior_mean(scatter: Array, count: int, target: Array, strength: float) -> Array:
     if strength == np.inf:
         return target.copy()
@@ -84,52 +67,13 @@ def _posterior_mean(scatter: Array, count: int, target: Array, strength: float) 
     return mean
 
 
-@dataclass(frozen=True, eq=False)
-class _Student:
-    """The predictive of some columns. `weight` is a + n, and `widening` pays for an unknown mean."""
-
-    columns: np.ndarray
-    covariance: Array
-    weight: float
-    widening: float
-
-    @cached_property
-    def factors(self) -> tuple[Array, Array]:
-        with _threads_for(len(self.columns) ** 3):
-            return whitener(self.covariance)
-
-    def distances(self, centred: Array) -> Array:
-        white = centred[:, self.columns] @ self.factors[0].T
-        return np.asarray(np.einsum("ij,ij->i", white, white))
-
-    def log_density(self, centred: Array) -> Array:
-        m, distances = len(self.columns), self.distances(centred) / self.widening
-        volume = self.factors[1] + m * np.log(np.pi * self.widening)
-        if self.weight == np.inf:
-            return np.asarray(-(volume + m * np.log(2) + distances) / 2)
-        dof = self.weight + 2
-        height = gammaln(m / 2) - betaln(dof / 2, m / 2) - (volume + m * np.log(self.weight)) / 2
-        return np.asarray(height - (dof + m) / 2 * np.log1p(distances / self.weight))
-
-    def sample(self, count: int, rng: np.random.Generator) -> Array:
-        normal = rng.normal(size=(count, len(self.columns))) @ np.linalg.cholesky(self.covariance).T
-        spread = 1 if self.weight == np.inf else self.weight / rng.chisquare(self.weight + 2, (count, 1))
-        return np.asarray(normal * np.sqrt(spread * self.widening))
-
-
 # %% ../../nbs/covariance/01_wishart.ipynb #8f6babdf
 MOST_COLUMNS = 5000
-_MOST_DRAWN_ENTRIES = 50_000_000
 _MOMENT_RULES: dict[str, Callable[[Array, float], float]] = {
     "hermite": hermite_strength,
     "diagonal": diagonal_strength,
     "off-diagonal": off_diagonal_strength,
 }
-
-
-def _require_count(name: str, count: Any, least: int) -> None:
-    if not isinstance(count, Integral) or int(count) < least:
-        raise ValueError(f"{name} must be a whole number, {least} or more, not {count!r}.")
 
 
 class WishartCovariance(BaseEstimator):
@@ -182,8 +126,7 @@ class WishartCovariance(BaseEstimator):
         strength: Any = self.strength
         if not (strength in names if isinstance(strength, str) else isinstance(strength, Real) and float(strength) > 0):
             raise ValueError(f"strength must be a number above 0 or one of {names}, not {strength!r}.")
-        if not isinstance(self.assume_centered, bool | np.bool_):
-            raise ValueError(f"assume_centered must be True or False, not {self.assume_centered!r}.")
+        require_flag("assume_centered", self.assume_centered)
 
     def _learn(self, values: Array, schema: Schema, earlier: RowStatistics | None) -> Self:
         self._check_parameters()
@@ -191,11 +134,8 @@ class WishartCovariance(BaseEstimator):
             raise ValueError(
                 f"The table has {size:,} columns, and the limit is {MOST_COLUMNS:,}. Choose or combine some."
             )
-        largest = np.maximum(values.max(axis=0), -values.min(axis=0))
-        if (extreme := (largest > 1e60) | ((largest > 0) & (largest < 1e-60))).any():
-            label = schema.labels[extreme.argmax()]
-            raise ValueError(f"The values of column {label!r} are beyond 1e60, or all below 1e-60. Change its unit.")
-        with _threads_for(len(values) * size**2):
+        require_moderate(values, schema)
+        with threads_for(len(values) * size**2):
             statistics = RowStatistics.of(values) if earlier is None else earlier + RowStatistics.of(values)
         scatter, count = statistics.zero_mean(self.assume_centered)
         location = np.zeros(size) if self.assume_centered else statistics.mean
@@ -203,9 +143,7 @@ class WishartCovariance(BaseEstimator):
         varying, groups = np.flatnonzero(varies), [np.arange(size)]
         self._borrowed = self.target is None
         if self._borrowed:
-            # Two rows that differ just where the table does give its constant columns their stated scale.
-            stated = column_scales(np.array([location, np.where(varies, np.nextafter(location, np.inf), location)]))[1]
-            target = np.diag(np.where(varies, diagonal(scatter) / max(count, 1), stated**2))
+            target = np.diag(column_variances(diagonal(scatter), count, location))
             if not varies.all():
                 scatter, groups = scatter + count * target * ~varies, [varying, np.flatnonzero(~varies)]
         else:
@@ -214,7 +152,7 @@ class WishartCovariance(BaseEstimator):
         self.shrinkage_ = 1 / (1 + count / self.strength_)
         self.covariance_ = _posterior_mean(scatter, count, target, self.strength_)
         weight, widening = self.strength_ + count, 1 if self.assume_centered else 1 + 1 / statistics.count
-        self._parts = [_Student(j, _block(self.covariance_, j), weight, widening) for j in groups if len(j)]
+        self._parts = [Student(j, _block(self.covariance_, j), weight, widening) for j in groups if len(j)]
         self._scatter, self._count = scatter, count
         self.location_, self.target_, self.n_samples_seen_ = location, target, statistics.count
         self.statistics_: RowStatistics = statistics
@@ -241,7 +179,7 @@ class WishartCovariance(BaseEstimator):
         check_is_fitted(self)
         precision = np.zeros_like(self.covariance_)
         for part in self._parts:
-            with _threads_for(len(part.columns) ** 3):
+            with threads_for(len(part.columns) ** 3):
                 precision[np.ix_(part.columns, part.columns)] = part.factors[0].T @ part.factors[0]
         return precision
 
@@ -270,7 +208,7 @@ class WishartCovariance(BaseEstimator):
     def sample(self, n_samples: int = 1, random_state: Any = None) -> Any:
         """Draw rows from the predictive, in the fitted kind of table."""
         check_is_fitted(self)
-        _require_count("n_samples", n_samples, 0)
+        require_count("n_samples", n_samples, 0)
         rng, rows = np.random.default_rng(random_state), np.tile(self.location_, (n_samples, 1))
         for part in self._parts:
             rows[:, part.columns] += part.sample(n_samples, rng)
@@ -279,14 +217,9 @@ class WishartCovariance(BaseEstimator):
     def sample_covariances(self, n_draws: int = 1, random_state: Any = None, *, columns: Any = None) -> Array:
         """A stack of posterior draws of the covariance of `columns`, or of all. At most 50 million entries."""
         check_is_fitted(self)
-        _require_count("n_draws", n_draws, 1)
         chosen = np.arange(len(self.location_)) if columns is None else np.array(self.schema_.positions(columns))
         m, n, rng = len(chosen), self._count, np.random.default_rng(random_state)
-        if not 0 < n_draws * m * m <= _MOST_DRAWN_ENTRIES:
-            raise ValueError(
-                f"{n_draws:,} draws of {m:,} columns have {n_draws * m * m:,} entries; from 1 to "
-                f"{_MOST_DRAWN_ENTRIES:,} are allowed. Choose some with `columns`, or lower `n_draws`."
-            )
+        require_few_draws(n_draws, m)
         scatter, target = _block(self._scatter, chosen), _block(self.target_, chosen)
         strengths = self._evidence.sample(n_draws, rng) if self._evidence else np.full(n_draws, self.strength_)
         draws = np.empty((n_draws, m, m))
@@ -295,11 +228,7 @@ class WishartCovariance(BaseEstimator):
             count = int(here.sum())
             block = mean if a == np.inf else invwishart.rvs(a + n + m + 1, (a + n) * mean, count, rng).reshape(-1, m, m)
             if self._borrowed:
-                own = max(n, 1)
-                share = rng.chisquare(own + 2, (count, m))
-                if a < np.inf:
-                    share *= (a + own) / (share + rng.chisquare(a, (count, m)))
-                block = block * outer(np.sqrt(own / share))
+                block = block * outer(borrowed_spread(n, a, (count, m), rng))
             draws[here] = block
         return draws
 
@@ -307,8 +236,7 @@ class WishartCovariance(BaseEstimator):
         self, level: float = 0.9, *, columns: Any = None, n_draws: int = 2000, random_state: Any = 0
     ) -> tuple[Array, Array]:
         """The low and high ends of each covariance entry's central posterior interval, from `sample_covariances`."""
-        if not 0 < level < 1:
-            raise ValueError(f"level must be between 0 and 1, such as 0.9, not {level!r}.")
+        tails = interval_tails(level)
         draws = self.sample_covariances(n_draws, random_state, columns=columns)
-        low, high = np.quantile(draws, [(1 - level) / 2, (1 + level) / 2], axis=0, overwrite_input=True)
+        low, high = np.quantile(draws, tails, axis=0, overwrite_input=True)
         return low, high
