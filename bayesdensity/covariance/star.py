@@ -49,7 +49,7 @@ def _star_blocks(schema: Schema, hub: Any, leaves: Iterable[Any] | None) -> list
 def _require_star_pattern(seen: NDArray[np.bool_], blocks: list[list[int]], schema: Schema) -> None:
     for number, block in enumerate(blocks):
         needed = seen[:, block].any(axis=1) if number else seen.any(axis=1)
-        for row, j in np.argwhere(needed[:, None] & ~seen[:, block])[:1]:
+        for row, j in np.argwhere(np.reshape(needed, (-1, 1)) & ~seen[:, block])[:1]:
             cause = (
                 "the rest of its leaf is not. A leaf must be all present or all missing: split the leaf, blank it there"
                 if number
