@@ -13,17 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solve_triangular
 
-from ..table import Array, Schema, _as_frame, _read_array, _read_frame, _require_finite, _require_size
+from ..table import Array, Schema, _as_frame, _read_array
 
 
 # %% ../../nbs/covariance/15_star.ipynb #2c9db467
 def _read_with_gaps(table: Any) -> tuple[Array, Schema]:
     frame, labels = _as_frame(table)
-    values = _read_array(table) if frame is None else _read_frame(frame, labels or (0,))
-    schema = Schema(labels or tuple(range(values.shape[1])), labels is not None)
-    _require_size(values, min_rows=1)
-    _require_finite(np.where(np.isnan(values), 0, values), schema.labels)
-    return values, schema
+    width = (_read_array(table) if frame is None else frame).shape[1]
+    schema = Schema(labels or tuple(range(width)), labels is not None)
+    return schema.read(table, allow_gaps=True), schema
 
 
 def _star_blocks(schema: Schema, hub: Any, leaves: Iterable[Any] | None) -> list[list[int]]:
