@@ -127,10 +127,11 @@ def edge_probabilities(
 ) -> EdgeProbabilities:
     """Each edge's posterior probability, from the scatter of `n` standardised zero-mean rows and a good graph.
 
-    Each chain takes `steps` steps, by default 3,000 for each column. The default `scale` is the best one for `start`.
+    Each chain takes `steps` steps, by default 10,000 for each column up to four million.
+    The default `scale` is the best one for `start`.
     """
     p = len(scatter)
-    steps = 3000 * max(p, 10) if steps is None else steps
+    steps = min(10_000 * p, 4_000_000) if steps is None else steps
     if steps < 100 or chains < 2:
         raise ValueError(f"Convergence takes at least 2 chains of 100 steps to judge, not {chains} of {steps}.")
     if start.p != p:

@@ -10,9 +10,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from math import lgamma, log
 
 import numpy as np
-from ..graphs.decomposable import DecomposableGraph
 from scipy.linalg.lapack import dposv
 
+from ..graphs.decomposable import DecomposableGraph
 from ..table import Array
 
 # %% ../../nbs/covariance/05_moves.ipynb #b688532d

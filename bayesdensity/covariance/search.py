@@ -7,10 +7,10 @@ __all__ = ["best_scale", "search_graph"]
 
 # %% ../../nbs/covariance/06_search.ipynb #8f668bc9
 import numpy as np
-from .growth import grow_graph
-from ..graphs.decomposable import DecomposableGraph
 
+from .growth import grow_graph
 from .moves import EdgeEvidence, EdgeSet, Pairs, allowed_cover, edge_cost, members
+from ..graphs.decomposable import DecomposableGraph
 from ..parallel import one_blas_thread
 from ..table import Array
 
@@ -68,10 +68,10 @@ class _Climb:
                 added.add((u, v))
         return added
 
-    def sweep(self) -> bool:
+    def sweep(self, current: DecomposableGraph) -> bool:
         """Rewire around every set where an edge could come or go, and say whether any did."""
         graph = self.graph
-        separators = {0, *(sum(1 << v for v in separator) for separator in graph.freeze().separators)}
+        separators = {0, *(sum(1 << v for v in separator) for separator in current.separators)}
         separators.update(graph.neighbours[u] & graph.neighbours[v] for u, v in graph.pairs())
         cost = edge_cost(graph.p, graph.count)
         changes = [self.rewire(separator, cost) for separator in sorted(separators, key=int.bit_count)]
@@ -112,9 +112,10 @@ def search_graph(
             graph = EdgeSet(p, grow_graph(scatter, n, edge_penalty=edge_cost(p, p)).edges.tolist())
         climb = _Climb(graph, kept, barred, EdgeEvidence(scatter, n, 1.0))
         for _ in range(_MOST_SWEEPS):
-            scale = best_scale(scatter, n, graph.freeze())
+            current = graph.freeze()
+            scale = best_scale(scatter, n, current)
             if scale != climb.evidence.scale:
                 climb = _Climb(graph, kept, barred, EdgeEvidence(scatter, n, scale))
-            if not climb.sweep():
-                break
+            if not climb.sweep(current):
+                return current
     return graph.freeze()
