@@ -27,7 +27,7 @@ def _candidate(covariances: Array, common: Array, n: float, penalty: float, rng:
         return inverse(common + noise * np.eye(p))
     units = outer(np.sqrt(diagonal(noise)))
     scatters = n * noise / units
-    grown = grow_parents(scatters, n, rng.integers(p, size=count), 3.0, 1.0, penalty, 12 if p <= 500 else 6)
+    grown = grow_parents(scatters, n, rng.integers(0, p, (count,)), 3.0, 1.0, penalty, 12 if p <= 500 else 6)
     for fold, (order, parents) in enumerate(zip(*grown, strict=True)):
         mean = (scatters[fold] + np.eye(p)) / (n + 1) * units[fold]  # The posterior mean, on the edges.
         noise[fold] = PartialMatrix.from_dense(graph_of(order, parents), mean).inverse().toarray()
@@ -41,7 +41,7 @@ def _weights(precisions: list[Array], left_out: Array) -> Array:
     observed = np.tensordot(stack, left_out[:folds], 3)
     for _ in range(15):
         weights *= np.tensordot(stack, inverse(np.tensordot(weights, stack, 1)), 3) / observed
-    return weights / weights.sum()
+    return np.asarray(weights / weights.sum())
 
 
 # %% ../../nbs/covariance/08_averaging.ipynb #36c60384

@@ -42,6 +42,7 @@ def _offers(
         residual, log_det = np.maximum(residual - link * link / pivot, scale), log_det + np.log(pivot)
         evidence = _joining_evidence(size, residual, log_det, n, delta, scale) - edge_penalty * size
         rises = np.flatnonzero(evidence > best[alive])
+        state: tuple[np.ndarray, ...]
         state = alive, pick, pivot, link, residual, log_det, cross, variances, factor
         alive, pick, pivot, link, residual, log_det, cross, variances, factor = (part[rises] for part in state)
         best[alive], subsets[alive, pick], each = evidence[rises], True, np.arange(len(alive))

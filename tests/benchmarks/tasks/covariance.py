@@ -6,7 +6,7 @@ from sklearn.covariance import OAS, GraphicalLassoCV, LedoitWolf
 
 import bayesdensity as bd
 from tests.benchmarks.measure import median_seconds, recorded_figures, report_gain
-from tests.benchmarks.tables import load_measurements, standardise
+from tests.benchmarks.protocol import load_measurements, standardise
 
 CASES = {  # The table, training rows, columns, and what is done to the values first.
     "stocks": ("stock_returns", 120, 150, lambda returns: np.clip(returns, -0.1, 0.1)),
