@@ -5,6 +5,7 @@ from importlib.metadata import version
 from types import ModuleType
 
 from . import covariance, wishart
+from .covariance.graphical import GraphicalCovariance
 from .covariance.wishart import WishartCovariance
 from .density.estimator import BayesDensity
 from .density.queries import Density
@@ -20,6 +21,7 @@ __all__ = [
     "DecomposableGraph",
     "Density",
     "DensityClassifier",
+    "GraphicalCovariance",
     "HermiteDensity",
     "KarhunenLoeve",
     "LogHermiteDensity",
