@@ -2,6 +2,8 @@
 
 from .flexible import InverseWishartPG
 from .priors import hyper_inverse_wishart, reference_prior, scale_for_mean
+from .precision import WishartPG
+from .scatter import WishartQG, hyper_wishart
 from .conjugate import conjugate_update, marginal_mean, marginal_variance
 from .inverse import inverse_wishart_covariance, inverse_wishart_mean, inverse_wishart_variance
 from .moments import wishart_characteristic, wishart_covariance, wishart_mean, wishart_variance
@@ -11,6 +13,9 @@ from .losses import mle_risks, reference_risks, squared_loss, stein_loss
 from .study import simulate_risks, two_cliques_problem
 
 __all__ = [
+    "WishartQG",
+    "hyper_wishart",
+    "WishartPG",
     "mle_risks",
     "reference_risks",
     "simulate_risks",

@@ -165,7 +165,9 @@ def draw_in_chunks(
     if size is not None:
         require_count(size, "size")
     generator, total = np.random.default_rng(random_state), int(size or 1)
-    step = max(1, BATCH_ENTRIES // sum(len(new) * (new.shape[1] + s.shape[1]) ** 2 for _, new, s in graph.layer_groups))
+    cells = sum(len(new) * (new.shape[1] + given.shape[1]) ** 2 for _, new, given in graph.layer_groups)
+    # Each chunk may loop over the layers, so a long graph trades some memory for fewer chunks.
+    step = max(1, BATCH_ENTRIES // cells, min(32, 16 * BATCH_ENTRIES // cells))
     first = draw(min(step, total), generator)
     if step >= total:
         return first[0] if size is None else first
