@@ -143,16 +143,19 @@ def test_forecast_intervals_cover(graph):
 
 
 @pytest.mark.parametrize("of", ["covariance", "precision", "partial_correlation"])
-def test_credible_intervals_cover_on_the_true_graph(of):
+@pytest.mark.parametrize("learnt", [False, True])
+def test_credible_intervals_cover_the_true_edges(of, learnt):
     graph, covered = DecomposableGraph.band(20, 1), []
     for seed in range(20):
         rows, truth = chain_rows(100, 20, seed)
         truth = truth if of == "covariance" else np.linalg.inv(truth)
         if of == "partial_correlation":
             truth = -truth / np.sqrt(np.outer(truth.diagonal(), truth.diagonal()))
-        low, high = GraphicalCovariance(graph).fit(rows).credible_interval(of=of, n_draws=300)
+        model = GraphicalCovariance("learn" if learnt else graph).fit(rows)
+        low, high = model.credible_interval(of=of, n_draws=300)
         covered.append(((low < truth) & (truth < high))[graph.adjacency])
-    assert abs(np.mean(covered) - 0.9) < 4 * np.mean(covered, axis=1).std() / np.sqrt(20)
+    excess, tolerance = np.mean(covered) - 0.9, 4 * np.mean(covered, axis=1).std() / np.sqrt(20)
+    assert excess > -tolerance and (learnt or excess < tolerance)  # Not knowing the graph may cost width.
 
 
 def test_a_wide_band_needs_no_dense_matrix():

@@ -34,7 +34,7 @@ def forecast_error(fit: GraphFit, rows: Array, units: Array, assume_centered: bo
         scatter = data.scatter + PartialMatrix.from_diagonal(fit.prior.graph, ~data.varies * units**2)
         precision, truth = fit.prior.update(scatter, data.count).mean_precision(), rows[fold] - data.location
         total += (abs(best_linear(precision, np.where(np.arange(p) < p // 2, truth, np.nan)) - truth) / units).sum()
-    return total / (n * (p - p // 2))
+    return float(total / (n * (p - p // 2)))
 
 
 @dataclass

@@ -165,7 +165,7 @@ class GraphicalCovariance(CovarianceQueries, BaseEstimator):
         with one_blas_thread():
             return self._compare(values)
 
-    @available_if(_has_one_graph)
+    @available_if(_has_one_graph)  # type: ignore[untyped-decorator]
     @atomic_fit
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Add rows to a model on one given graph. The result is that of `fit` on all the rows so far."""
@@ -196,7 +196,7 @@ class GraphicalCovariance(CovarianceQueries, BaseEstimator):
         """Read the parameters, and forget any earlier fit."""
         self._check_parameters()
         for name in ("_winner", "candidates_", "candidate_scores_", "weights_"):
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         scale = None if self.scale is None else read_prior_matrix("scale", self.scale, schema)
         self._choice = PriorChoice(self.prior, self.delta, scale)
         self._required = read_pairs("required", self.required, schema)
@@ -234,7 +234,7 @@ class GraphicalCovariance(CovarianceQueries, BaseEstimator):
     def _on(self, statistics: RowStatistics) -> "GraphicalCovariance":
         """A model like this one, on the graph of `statistics`."""
         model = GraphicalCovariance(**self._settings | {"graph": statistics.scatter.graph})
-        vars(model).update({name: vars(self)[name] for name in ("_choice", "_required", "_forbidden", "_seed")})
+        model.__dict__.update({name: vars(self)[name] for name in ("_choice", "_required", "_forbidden", "_seed")})
         model.schema_, model._settings = self.schema_, model.get_params(deep=False)
         record_columns(model, self.schema_)
         return model._fit_graph(statistics)

@@ -117,8 +117,8 @@ class GraphMixture:
         """Which member makes which of `count` draws, in batches of bounded memory."""
         owners = rng.choice(len(self.fits), count, p=self.weights)
         for k, fit in enumerate(self.fits):
-            own, step = np.flatnonzero(owners == k), max(1, 2**22 // len(fit.posterior.graph.entries))
-            yield from ((fit, own[start : start + min(step, 100)]) for start in range(0, len(own), min(step, 100)))
+            own, step = np.flatnonzero(owners == k), min(100, 1 + 2**22 // len(fit.posterior.graph.entries))
+            yield from ((fit, own[start : start + step]) for start in range(0, len(own), step))
 
     def draws(self, count: int, columns: np.ndarray, of_precision: bool, rng: np.random.Generator) -> Array:
         """Blocks of posterior draws of the precision, or of the covariance."""
@@ -152,7 +152,7 @@ class GraphMixture:
             own = 1 + np.searchsorted(entries, fit.posterior.graph.entries)
             draws[which[:, None], own] = fit.posterior.sample_precisions(len(which), rng, dense=False)
         errors = drawn_errors(draws, _places(entries, centred.shape[1]), centred, filled, self.widening)
-        dof = max(3, self.count + self.weights @ [fit.borrowed for fit in self.fits] + 2)
+        dof = max(3, self.count + float(self.weights @ [fit.borrowed for fit in self.fits]) + 2)
         return np.sqrt(errors * (dof - 2) / dof), dof
 
 
@@ -202,20 +202,20 @@ class CompleteParts:
         return rows
 
     def draws(self, count: int, columns: np.ndarray, of_precision: bool, rng: np.random.Generator) -> Array:
-        """Blocks of posterior draws of the precision, or of the covariance."""
+        """Blocks of the precision, or of the covariance, with the posterior's mean and the rows' own spread."""
         blocks = np.zeros((count, len(columns), len(columns)))
         for part in self.parts:
             _, here, inside = np.intersect1d(columns, part.columns, return_indices=True)
             if not (m := len(here)):
                 continue
-            spread = outer(borrowed_spread(self.count, part.weight - self.count, (count, m), rng))
             if of_precision:
-                white, dof = part.factors[0][:, inside], part.weight + len(part.columns) + 1
-                block = stats.wishart.rvs(dof, white.T @ white / part.weight, count, rng).reshape(-1, m, m) / spread
+                white, dof = part.factors[0][:, inside], max(self.count + 2, m + 1)
+                mean = white.T @ white * (1 + (len(part.columns) + 1) / part.weight)
+                block = stats.wishart.rvs(dof, mean / dof, count, rng)
             else:
-                scale = part.weight * part.covariance[np.ix_(inside, inside)]
-                block = stats.invwishart.rvs(part.weight + m + 1, scale, count, rng).reshape(-1, m, m) * spread
-            blocks[:, here[:, None], here] = block
+                mean, weight = part.covariance[np.ix_(inside, inside)], self.count + 1
+                block = stats.invwishart.rvs(weight + m + 1, weight * mean, count, rng)
+            blocks[:, here[:, None], here] = block.reshape(-1, m, m)
         return blocks
 
     def forecast_errors(self, centred: Array, filled: Array, rng: np.random.Generator) -> tuple[Array, Any]:

@@ -146,7 +146,11 @@ class CovarianceQueries:
         n_draws: int = 1000,
         random_state: Any = 0,
     ) -> tuple[Array, Array]:
-        """Each entry's central posterior interval (low, high), of "covariance", "precision" or "partial_correlation"."""
+        """Each entry's central interval (low, high), of "covariance", "precision" or "partial_correlation".
+
+        On a given graph they are the posterior's. With a learnt prior they are approximate: narrow for the strongest
+        entries, which it shrinks, and wide for the rest.
+        """
         require_choice("of", of, (*MATRICES, "partial_correlation"))
         tails, draws = interval_tails(level), self._draws(of != "covariance", n_draws, random_state, columns)
         if of == "partial_correlation":

@@ -36,7 +36,7 @@ def widths(graph):
     reach = np.tril(graph.adjacency).sum(axis=1)
     inner = np.flatnonzero(reach < np.arange(graph.p))
     changes = inner[np.diff(reach[inner], prepend=-1) != 0]
-    return ", ".join(f"{reach[j]} from {j}" for j in changes) or "all"
+    return ", ".join(f"{reach[j]} from {j if j > changes[0] else 0}" for j in changes) or "all"
 
 
 def report(name, truth, middle, low, high, note=""):
