@@ -6,6 +6,8 @@
 __all__ = ["grow_parents", "graph_of", "grow_graph"]
 
 # %% ../../nbs/covariance/03_growth.ipynb #49e11631
+from typing import Any
+
 import numpy as np
 from scipy.special import gammaln
 
@@ -42,9 +44,8 @@ def _offers(
         residual, log_det = np.maximum(residual - link * link / pivot, scale), log_det + np.log(pivot)
         evidence = _joining_evidence(size, residual, log_det, n, delta, scale) - edge_penalty * size
         rises = np.flatnonzero(evidence > best[alive])
-        state: tuple[np.ndarray, ...]
-        state = alive, pick, pivot, link, residual, log_det, cross, variances, factor
-        alive, pick, pivot, link, residual, log_det, cross, variances, factor = (part[rises] for part in state)
+        state: Any = alive, pick, pivot, link, residual, log_det, cross, variances, factor
+        alive, pick, pivot, link, residual, log_det, cross, variances, factor = (np.take(x, rises, 0) for x in state)
         best[alive], subsets[alive, pick], each = evidence[rises], True, np.arange(len(alive))
         if size == width or not len(alive):
             break
