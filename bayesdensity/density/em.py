@@ -6,7 +6,9 @@
 __all__ = ["DOF", "Rows", "fit_members"]
 
 # %% ../../nbs/density/05_em.ipynb #c9082922
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -44,12 +46,15 @@ class _Components:
     log_weights: Array
     widening: Array  # From a shape to the shape that predicts a new row.
 
-    def mixtures(self, alive: np.ndarray) -> list[Mixture]:
-        parts = zip(alive, self.log_weights, self.means, self.shapes * self.widening[..., None, None], strict=True)
-        return [
-            Mixture((w[keep] - np.logaddexp.reduce(w[keep]))[:, None], means[keep, None], shapes[keep], DOF)
-            for keep, w, means, shapes in parts
-        ]
+    def mixtures(self, owned: slice, counts: Array) -> list[Mixture]:
+        """Each member's mixture of some of the components, less those that are nearly empty."""
+        mixtures = []
+        for member, sizes in enumerate(counts[:, owned]):
+            kept = member, owned.start + np.flatnonzero(sizes >= 0.05 * sizes.mean())
+            log_weights = self.log_weights[kept] - np.logaddexp.reduce(self.log_weights[kept])
+            shapes = self.shapes[kept] * self.widening[kept][:, None, None]
+            mixtures.append(Mixture(log_weights[:, None], self.means[kept][:, None], shapes, DOF))
+        return mixtures
 
 
 def _shrink(statistics: _Statistics, pooled: Array, sizes: Array, strength: Array) -> _Components:
@@ -87,29 +92,56 @@ def _learn_strength(statistics: _Statistics, pooled: Array, sizes: Array, streng
 
 # %% ../../nbs/density/05_em.ipynb #7a71eb68
 class Rows:
-    """Warped rows, laid out once for all the mixtures fitted to them."""
+    """Warped rows, laid out once for all the mixtures fitted to them. Known `classes` are codes from 0."""
 
-    def __init__(self, z: Array) -> None:
+    def __init__(self, z: Array, classes: np.ndarray | None = None) -> None:
         self.z = np.clip(z, -1e3, 1e3)  # A wilder value would teach nothing more, and would cost precision.
-        self.algebra = algebra_for(z.shape[1])
-        self._u = np.vstack([self.z.T, np.ones(len(z))])
+        self.classes = np.zeros(len(z), dtype=np.intp) if classes is None else classes
+        self.algebra, self.order = algebra_for(z.shape[1]), np.argsort(self.classes, kind="stable")
+        self._u = np.vstack([self.z[self.order].T, np.ones(len(z))])
         self.width = len(self.algebra.lift(self._u[:, :1]))
         self._lifted = self.algebra.lift(self._u) if self.width * len(z) < 1e7 else None  # Too many to keep.
 
     def lifted(self, block: slice) -> Array:
+        """The lifted rows at these places in `order`."""
         return self.algebra.lift(self._u[:, block]) if self._lifted is None else self._lifted[:, block]
+
+
+def _runs(sizes: Sequence[int] | np.ndarray) -> list[slice]:
+    return [slice(stop - size, stop) for size, stop in zip(sizes, np.cumsum(sizes), strict=True)]
 
 
 class _Shares:
     """The rows' weights in the components of several members, kept from one step to the next."""
 
-    def __init__(self, rows: Rows, weights: Array, components: int) -> None:
-        self.rows, self.shape = rows, (len(weights), components)
-        step = min(max(BLOCK // (len(weights) * components), 128), max(4 * BLOCK // rows.width, 128))
-        used = np.flatnonzero(np.diff(np.r_[False, weights.any(axis=0), False])).reshape(-1, 2)
-        self.blocks = [slice(i, min(i + step, stop)) for start, stop in used for i in range(start, stop, step)]
-        self.row_weights = [weights[:, block].astype(np.float32) for block in self.blocks]
+    def __init__(self, rows: Rows, weights: Array, counts: Sequence[int]) -> None:
+        self.rows, self.shape, self.owned = rows, (len(weights), sum(counts)), _runs(counts)
+        self.weights, self.blocks = weights[:, rows.order].astype(np.float32), []
+        for count, run in zip(counts, _runs(np.bincount(rows.classes)), strict=True):
+            step = min(max(BLOCK // (len(weights) * count), 128), max(4 * BLOCK // rows.width, 128))
+            used = np.flatnonzero(self.weights[:, run].any(axis=0)) + run.start
+            unbroken = [part for part in np.split(used, np.flatnonzero(np.diff(used) > 32) + 1) if len(part)]
+            self.blocks.append(
+                [slice(i, min(i + step, p[-1] + 1)) for p in unbroken for i in range(p[0], p[-1] + 1, step)]
+            )
         self.stored: dict[int, np.ndarray] = {}
+
+    def _share(self, x: np.ndarray, block: slice, offsets: np.ndarray, twice_power: int, pulls: Any) -> np.ndarray:
+        """One block's shares, from x = q/ν. Stores each row's weight in the moments."""
+        if pulls is not None:
+            r = self.stored.pop(block.start)
+            growth = r * x
+            growth *= pulls[0]
+            x += growth
+            r *= x
+            r *= pulls[1]
+            r += 1
+            x /= np.maximum(r, 0.2, out=r)
+        x += 1
+        shares, _ = relative_powers(x * offsets, twice_power)
+        shares *= (self.weights[:, block] / shares.sum(axis=1))[:, None]
+        self.stored[block.start] = np.divide(shares, x, out=x)
+        return shares
 
     def update(
         self, components: _Components, factors: tuple[Array, Array], sharpness: float, pulls: Array | None
@@ -118,34 +150,22 @@ class _Shares:
         algebra, (whiteners, log_dets), d = self.rows.algebra, factors, components.means.shape[-1]
         scale = 1 / np.sqrt(DOF * components.widening)
         maps = distance_maps(components.means, whiteners * scale[..., None, None])
-        prepared = algebra.prepare(maps.reshape(-1, d, d + 1))
         depths = (log_dets + d * np.log(components.widening) - 2 * components.log_weights) / (DOF + d)
         offsets = np.exp(depths - depths.min(axis=1, keepdims=True)).astype(np.float32)[..., None]
         twice_power = 2 * round(sharpness * (DOF + d) / 2)
-        if pulls is not None:
-            on_mean, on_shape = np.array([pulls[0], -pulls[1] / scale**2], dtype=np.float32)[..., None]
-        sums, counts = np.zeros(()), np.zeros(self.shape)
-        for i, (block, row_weights) in enumerate(zip(self.blocks, self.row_weights, strict=True)):
-            lifted = self.rows.lifted(block)
-            x = algebra.lengths(prepared, lifted).astype(np.float32).reshape(*self.shape, -1)  # q/ν
-            if pulls is not None:
-                r = self.stored.pop(i)
-                growth = r * x
-                growth *= on_mean
-                x += growth
-                r *= x
-                r *= on_shape
-                r += 1
-                x /= np.maximum(r, 0.2, out=r)
-            x += 1
-            shares, _ = relative_powers(x * offsets, twice_power)
-            shares *= (row_weights / shares.sum(axis=1))[:, None]
-            counts += shares.sum(axis=2)
-            shares /= x
-            self.stored[i] = shares
-            sums = sums + algebra.sums(shares.reshape(counts.size, -1).astype(np.float64), lifted)
+        scaled = None if pulls is None else np.array([pulls[0], -pulls[1] / scale**2], dtype=np.float32)[..., None]
+        moments, counts = np.zeros((*self.shape, d + 1, d + 1)), np.zeros(self.shape)
+        for owned, blocks in zip(self.owned, self.blocks, strict=True):
+            prepared, sums = algebra.prepare(maps[:, owned].reshape(-1, d, d + 1)), np.zeros(())
+            for block in blocks:
+                lifted = self.rows.lifted(block)
+                x = algebra.lengths(prepared, lifted).astype(np.float32).reshape(len(maps), -1, lifted.shape[1])
+                own_pulls = None if scaled is None else scaled[:, :, owned]
+                counts[:, owned] += self._share(x, block, offsets[:, owned], twice_power, own_pulls).sum(axis=2)
+                sums = sums + algebra.sums(self.stored[block.start].reshape(len(prepared), -1).astype(float), lifted)
+            if blocks:
+                moments[:, owned] = algebra.moments(sums).reshape(len(maps), -1, d + 1, d + 1)
 
-        moments = algebra.moments(sums).reshape(*self.shape, d + 1, d + 1)
         unit = counts.sum(axis=1, keepdims=True) / moments[..., d, d].sum(axis=1, keepdims=True)
         moments *= unit[..., None, None]
         masses = moments[..., d, d] + 1e-3
@@ -156,22 +176,30 @@ class _Shares:
 
 
 # %% ../../nbs/density/05_em.ipynb #1ce6a0cb
-def _start(z: Array, weights: Array, count: int, guide: Array, rng: np.random.Generator) -> _Components:
-    seeds = np.argsort(rng.exponential(size=weights.shape) / np.maximum(weights, 1e-200), axis=1)[:, :count]
+def _start(rows: Rows, weights: Array, counts: Sequence[int], guide: Array, rng: np.random.Generator) -> _Components:
+    waits = rng.exponential(size=weights.shape) / np.maximum(weights, 1e-200)
+    queues = (np.argsort(np.where(rows.classes == label, waits, np.inf)) for label in range(len(counts)))
+    seeds = np.hstack([queue[:, :count] for queue, count in zip(queues, counts, strict=True)])
     values, vectors = np.linalg.eigh(guide)
     softened = (values + 1e-3) ** 0.75
     softened *= 0.25 * (values / softened).mean(axis=1, keepdims=True)
     shapes = ((vectors * softened[:, None]) @ transpose(vectors))[:, None]
-    return _Components(z[seeds], shapes, np.zeros(seeds.shape), np.ones(seeds.shape))
+    return _Components(rows.z[seeds], shapes, np.zeros(seeds.shape), np.ones(seeds.shape))
 
 
 def fit_members(
-    rows: Rows, weights: Array, count: int, target: Target, guide: Array, steps: int, rng: np.random.Generator
-) -> tuple[list[Mixture], Array]:
-    """For each row of `weights`, a mixture of up to `count` components, and its pooled covariance T."""
-    shares, d = _Shares(rows, weights, count), rows.z.shape[1]
-    components = _start(rows.z, weights, count, guide, rng)
-    if count == 1:
+    rows: Rows,
+    weights: Array,
+    counts: Sequence[int],
+    target: Target,
+    guide: Array,
+    steps: int,
+    rng: np.random.Generator,
+) -> tuple[list[list[Mixture]], Array]:
+    """Mixtures of up to `counts` components, by class and by row of `weights`; and each member's pooled covariance."""
+    shares, d, count = _Shares(rows, weights, counts), rows.z.shape[1], sum(counts)
+    components = _start(rows, weights, counts, guide, rng)
+    if max(counts) == 1:
         components.means[...] = 0  # The one start there is should not be a wild row.
     factors = whitener(components.shapes)
     statistics = shares.update(components, factors, sharpness=3.0, pulls=None)
@@ -190,4 +218,4 @@ def fit_members(
             factors = whitener(components.shapes)
             pulls = statistics.unit / np.array([np.maximum(statistics.masses - 1, 1), n + strength[:, None]])
             statistics = shares.update(components, factors, sharpness=0.9, pulls=pulls)
-    return components.mixtures(statistics.counts >= 0.05 * statistics.counts.mean(axis=1, keepdims=True)), pooled
+    return [components.mixtures(owned, statistics.counts) for owned in shares.owned], pooled

@@ -69,13 +69,15 @@ class Target:
         return blend
 
 
-def choose_target(z: Array, fit_weights: Array, left_out_weights: Array) -> Target:
-    """The best structure for standardised rows. Both weights have one row for each member."""
+def choose_target(z: Array, fit_weights: Array, left_out_weights: Array, classes: np.ndarray | None = None) -> Target:
+    """The best structure for standardised rows, within any known classes. The weights have a row for each member."""
     n, d = z.shape
     calm = np.minimum(1, 9 * d / ((z * z).sum(axis=1) + 1e-12))  # No single row may dominate.
+    classes = np.zeros(n, dtype=np.intp) if classes is None else classes
+    membership = np.arange(classes.max() + 1)[:, None] == classes
     fitted, left_out = np.empty((2, len(fit_weights), d, d))
     for member, (inside, outside) in enumerate(zip(fit_weights * calm, left_out_weights * calm, strict=True)):
-        centred = z - inside @ z / inside.sum()
+        centred = z - ((membership * inside) @ z / (membership @ inside + 1e-12)[:, None])[classes]
         for scatter, weights in (fitted, inside), (left_out, outside):
             scaled = centred[weights > 0] * np.sqrt(weights[weights > 0, None] / weights.sum())
             scatter[member] = scaled.T @ scaled
