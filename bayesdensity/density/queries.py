@@ -44,7 +44,8 @@ class Joint:
         for columns, ensemble in self.parts:
             _, new_columns, kept = np.intersect1d(positions, columns, return_indices=True)
             if len(kept):
-                parts.append((new_columns, ensemble.marginal(kept)))
+                order = np.argsort(kept)  # Keeps the numeric columns first.
+                parts.append((new_columns[order], ensemble.marginal(kept[order])))
         labels = [self.schema.labels[j] for j in positions] if self.schema.named else range(len(positions))
         return Joint(replace(self.schema, labels=tuple(labels)), parts)
 
