@@ -6,13 +6,11 @@
 __all__ = ["Array", "Schema", "read_table", "atomic_fit", "record_columns", "column_scales"]
 
 # %% ../nbs/00_table.ipynb #f0d72d6d
-import datetime
 import functools
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
-from numbers import Integral, Real
+from dataclasses import dataclass, field, replace
+from numbers import Integral
 from typing import Any, Concatenate, NoReturn, ParamSpec, TypeAlias, TypeVar
 
 import narwhals as nw
@@ -21,86 +19,16 @@ from narwhals.exceptions import DuplicateError
 from numpy.typing import NDArray
 from scipy.sparse import issparse
 
+from .categories import category_codes, find_categories
+from .cells import cells_to_floats, column_to_floats, describe, refuse
+from .column_types import ColumnType, build_table, column_types
+
 # %% ../nbs/00_table.ipynb #6ad5c0dd
 Array: TypeAlias = NDArray[np.float64]
 
-# %% ../nbs/00_table.ipynb #7752c0f1
-_REMEDIES = {
-    "true/false values": "A density needs measurements: drop the column, or fit each of its two groups separately.",
-    "categories": "A density needs measurements: drop the column, or fit each category separately.",
-    "dates or times": "Convert it to a number, such as the days since a start date, or drop it.",
-    "complex numbers": "Complex data not supported: make the real and imaginary parts two columns.",
-    "text": "Convert it to numbers (for example with pandas.to_numeric), or drop it.",
-}
-
-# The first match counts: a bool is also an integer, and so is NumPy's timedelta.
-_KINDS: dict[str, tuple[type, ...]] = {
-    "true/false values": (bool, np.bool_),
-    "dates or times": (datetime.date, datetime.time, datetime.timedelta, np.datetime64, np.timedelta64),
-    "text": (str, bytes),
-    "numbers": (Real, Decimal),
-    "complex numbers": (complex, np.complexfloating),
-    "gaps": (type(None), type(np.ma.masked)),
-}
-
-
-def _kind(cell_type: type) -> str:
-    if (pandas := nw.dependencies.get_pandas()) and cell_type is type(pandas.NA):
-        return "gaps"
-    return next((kind for kind, types in _KINDS.items() if issubclass(cell_type, types)), "objects")
-
-
-def _describe(label: Hashable) -> str:
-    return f"column {label!r}"
-
-
-def _spells_a_number(cell: Any) -> bool:
-    try:
-        float(cell)
-    except (TypeError, ValueError):
-        return False
-    return True
-
-
-def _refuse(label: Hashable, kind: str, cells: Sequence[Any] = ()) -> NoReturn:
-    if kind == "objects":
-        raise TypeError(
-            f"Cannot read {_describe(label)}: it holds a {type(cells[0]).__name__}. Each cell of this argument must be "
-            "numeric: not a string or another object, but a single number. Convert the column, or drop it."
-        )
-    example = ""
-    if kind == "text":
-        # One "n/a" turns a whole column of a CSV file into text, and that is the cell to show.
-        culprit = next((cell for cell in cells if not _spells_a_number(cell)), cells[0])
-        example = f", such as {str(culprit)[:40]!r}"
-    raise ValueError(f"Cannot read {_describe(label)}: it holds {kind}{example}. {_REMEDIES[kind]}")
-
-
-def _column_to_floats(cells: NDArray[Any], label: Hashable) -> Array:
-    """One column as floats, with NaN in its gaps."""
-    if cells.dtype.kind in "fiu":
-        return cells.astype(np.float64)
-    kinds = {cell_type: _kind(cell_type) for cell_type in dict.fromkeys(map(type, cells))}
-    for kind in kinds.values():
-        if kind not in ("numbers", "gaps"):
-            _refuse(label, kind, [cell for cell in cells if kinds[type(cell)] == kind])
-    if "gaps" in kinds.values():
-        return np.array([np.nan if kinds[type(cell)] == "gaps" else cell for cell in cells], dtype=np.float64)
-    return cells.astype(np.float64)
-
-
-def _cells_to_floats(cells: NDArray[Any], labels: Iterable[Hashable]) -> Array:
-    """A two-dimensional array as a new C-ordered array of floats."""
-    if cells.dtype.kind in "fiu":
-        return np.array(cells, dtype=np.float64, order="C")
-    values = np.empty(cells.shape)
-    for j, label in enumerate(labels):
-        values[:, j] = _column_to_floats(cells[:, j], label)
-    return values
-
 
 # %% ../nbs/00_table.ipynb #25c9b011
-def _read_array(table: Any) -> Array:
+def _open_array(table: Any) -> NDArray[Any]:
     if issparse(table):
         raise TypeError("Sparse input is not supported: pass table.toarray() instead.")
     if isinstance(table, list | tuple):
@@ -110,10 +38,10 @@ def _read_array(table: Any) -> Array:
     cells = np.asarray(table)
     if cells.ndim != 2:
         _refuse_shape(table, cells)
-    values = _cells_to_floats(cells, range(cells.shape[1]))
-    if np.ma.isMaskedArray(table):
-        values[np.ma.getmaskarray(table)] = np.nan
-    return values
+    if np.ma.is_masked(table):
+        mask = np.ma.getmaskarray(table)
+        return np.where(mask, np.nan, cells) if cells.dtype.kind == "f" else np.where(mask, np.array(None), cells)
+    return cells
 
 
 def _refuse_shape(table: Any, cells: NDArray[Any]) -> NoReturn:
@@ -149,7 +77,7 @@ def _as_frame(table: Any) -> tuple[nw.DataFrame[Any] | None, tuple[Hashable, ...
     except DuplicateError:
         labels = table.column_names if nw.dependencies.is_pyarrow_table(table) else table.columns
         label, count = Counter(labels).most_common(1)[0]
-        raise ValueError(f"The table has {_describe(label)} {count} times. Rename or drop the repeats.") from None
+        raise ValueError(f"The table has {describe(label)} {count} times. Rename or drop the repeats.") from None
     if isinstance(opened, nw.Series):
         return opened.alias("values").to_frame(), None if opened.name in (None, "") else (opened.name,)
     if isinstance(opened, nw.DataFrame):
@@ -157,18 +85,36 @@ def _as_frame(table: Any) -> tuple[nw.DataFrame[Any] | None, tuple[Hashable, ...
     return None, None
 
 
-def _read_frame(frame: nw.DataFrame[Any], labels: Sequence[Hashable]) -> Array:
-    dtypes = frame.schema.dtypes()
-    if dtypes and all(dtype.is_numeric() for dtype in dtypes):
-        return _cells_to_floats(frame.to_numpy(), labels)
-    values = np.empty(frame.shape)
-    for j, (label, column) in enumerate(zip(labels, frame.iter_columns(), strict=True)):
-        # These may hold numbers underneath, so only the column's type tells them from measurements.
-        if dtypes[j] in (nw.Categorical, nw.Enum):
-            _refuse(label, "categories")
-        if dtypes[j].is_temporal():
-            _refuse(label, "dates or times")
-        values[:, j] = _column_to_floats(np.asarray(column.to_native()), label)
+_Opened: TypeAlias = nw.DataFrame[Any] | NDArray[Any]
+
+
+def _cells(table: _Opened, j: int) -> list[Any]:
+    """One column as Python objects."""
+    if isinstance(table, np.ndarray):
+        return list(table[:, j]) if table.dtype.kind in "mM" else list(table[:, j].tolist())
+    return table[:, j].to_list()
+
+
+def _numbers(table: _Opened, j: int, label: Hashable) -> Array:
+    if isinstance(table, np.ndarray):
+        return column_to_floats(table[:, j], label)
+    column = table[:, j]
+    # These may hold numbers underneath, so only the column's type tells them from measurements.
+    if column.dtype in (nw.Categorical, nw.Enum):
+        refuse(label, "categories")
+    if column.dtype.is_temporal():
+        refuse(label, "dates or times")
+    return column_to_floats(np.asarray(column.to_native()), label)
+
+
+def _convert(table: _Opened, labels: Sequence[Hashable], levels: dict[int, tuple[Any, ...]]) -> Array:
+    if not levels and isinstance(table, np.ndarray):
+        return cells_to_floats(table, labels)
+    if not levels and isinstance(table, nw.DataFrame) and {d.is_numeric() for d in table.schema.dtypes()} == {True}:
+        return cells_to_floats(table.to_numpy(), labels)
+    values = np.empty(table.shape)
+    for j, label in enumerate(labels):
+        values[:, j] = category_codes(_cells(table, j), levels[j], label) if j in levels else _numbers(table, j, label)
     return values
 
 
@@ -184,8 +130,8 @@ def _require_size(values: Array, min_rows: int) -> None:
         raise ValueError(f"The table {cause} (n_samples={len(values)}). Pass at least {min_rows} row(s).")
 
 
-def _require_finite(values: Array, labels: Sequence[Hashable]) -> None:
-    finite = np.isfinite(values)
+def _require_finite(values: Array, labels: Sequence[Hashable], allow_gaps: bool) -> None:
+    finite = ~np.isinf(values) if allow_gaps else np.isfinite(values)
     if finite.all():
         return
     j = int(finite.all(axis=0).argmin())
@@ -195,7 +141,7 @@ def _require_finite(values: Array, labels: Sequence[Hashable]) -> None:
         rows = np.flatnonzero(~finite[:, j])
         cause, remedy = "missing value(s) (NaN, None, NA or masked)", "Fill them in, or drop those rows or the column."
     raise ValueError(
-        f"Cannot read {_describe(labels[j])}: it holds {rows.size} {cause}, the first in row {rows[0]} "
+        f"Cannot read {describe(labels[j])}: it holds {rows.size} {cause}, the first in row {rows[0]} "
         f"(counting from 0). {remedy}"
     )
 
@@ -214,7 +160,7 @@ def _label_mismatch(fitted: Sequence[Hashable], given: Sequence[Hashable]) -> st
     if len(lines) == 1:
         j = next(j for j, label in enumerate(fitted) if label != given[j])
         lines.append("Feature names must be in the same order as they were in fit.")
-        lines.append(f"Position {j} has {_describe(given[j])}, where {_describe(fitted[j])} belongs.")
+        lines.append(f"Position {j} has {describe(given[j])}, where {describe(fitted[j])} belongs.")
     return "\n".join([*lines, "Select the fitted columns, in their fitted order."])
 
 
@@ -231,15 +177,21 @@ class Schema:
         Whether the table had labels.
     container : str
         "numpy" for arrays and lists, or else the frame's library, such as "pandas" or "polars".
+    levels : dict
+        For the position of each category column, its categories. A cell's code is its place among them.
+    types : tuple
+        How each column was stored. Empty where the estimator takes only measurements, and answers in floats.
     """
 
     labels: tuple[Hashable, ...]
     named: bool = False
     container: str = "numpy"
+    levels: dict[int, tuple[Any, ...]] = field(default_factory=dict, hash=False)
+    types: tuple[ColumnType, ...] = field(default=(), repr=False, hash=False)
 
     def label(self, j: int) -> str:
         """Text for column `j` on an axis or in a summary: its label, or "column j" where it has none."""
-        return str(self.labels[j]) if self.named else _describe(self.labels[j])
+        return str(self.labels[j]) if self.named else describe(self.labels[j])
 
     def read(self, rows: Any, allow_gaps: bool = False) -> Array:
         """Later rows as a new float array, after checking that they have these columns. Allowed gaps are NaN."""
@@ -251,29 +203,70 @@ class Schema:
             )
         if given is not None and given != self.labels and (self.named or set(given) == set(self.labels)):
             raise ValueError(_label_mismatch(self.labels, given))
-        values = _read_array(rows) if frame is None else _read_frame(frame, (0,) if given is None else given)
-        if values.shape[1] != len(self.labels):
+        opened = _open_array(rows) if frame is None else frame
+        if opened.shape[1] != len(self.labels):
             raise ValueError(
-                f"X has {values.shape[1]} features, but it is expecting {len(self.labels)} features as input. "
+                f"X has {opened.shape[1]} features, but it is expecting {len(self.labels)} features as input. "
                 "Pass the columns that the model was fitted to, in the same order."
             )
+        values = _convert(opened, given or self.labels, self.levels)
         _require_size(values, min_rows=1)
-        _require_finite(np.where(np.isnan(values), 0, values) if allow_gaps else values, given or self.labels)
+        _require_finite(values, given or self.labels, allow_gaps)
         return values
 
+    def encode(self, position: int, value: Any) -> float:
+        """One cell of a column as `read` would give it: a number, a category's code, or NaN for a gap."""
+        cell = np.empty((1, 1), dtype=object)
+        cell[0, 0] = value
+        column = replace(self.select([position]), labels=(self.labels[position],))
+        return float(column.read(cell, allow_gaps=True)[0, 0])
+
+    def select(self, positions: Sequence[int]) -> "Schema":
+        """The schema of some columns, in the order given."""
+        return replace(
+            self,
+            labels=tuple(self.labels[j] for j in positions) if self.named else tuple(range(len(positions))),
+            levels={i: self.levels[j] for i, j in enumerate(positions) if j in self.levels},
+            types=tuple(self.types[j] for j in positions) if self.types else (),
+        )
+
+    def as_recorded(self, draws: Array) -> Array:
+        """Draws as the table would have recorded them: whole numbers whole, and each within its type's range."""
+        if not self.types:
+            return draws
+        cells = zip(self.types, draws.T, strict=True)
+        return np.column_stack([x if j in self.levels else kind.nearest(x) for j, (kind, x) in enumerate(cells)])
+
+    def _restore(self, j: int, values: Array, like: Any) -> tuple[NDArray[Any], Any]:
+        """One column's cells, and its native type if that can hold them."""
+        kind = self.types[j] if self.types else ColumnType()
+        if j not in self.levels:
+            return (values.astype(kind.storage), kind.native) if kind.holds(values) else (values, None)
+        levels = self.levels[j]
+        known = values < len(levels)
+        cells = np.fromiter([*levels, None], dtype=object)[np.where(known, values, -1).astype(int)]
+        if like is not None and (unseen := values == len(levels)).any():
+            cells[unseen] = np.fromiter(_cells(like, j), dtype=object)[unseen]
+        return cells, kind.native if known.all() else None
+
     def wrap(self, values: Array, like: Any = None) -> Any:
-        """Rows with these columns, in the fitted table's kind of container, or in that of `like` and with its index."""
+        """Rows with these columns, as a table. Codes become categories again.
+
+        Alone, the rows are draws: they come in the fitted kind of table, `as_recorded`. Answers about the rows `like`
+        come in their container and with their index, and are not rounded: a column keeps its type if that is exact.
+        """
         frame, given = _as_frame(like) if like is not None else (None, None)
         container = self.container if like is None else _container(frame)
-        if container == "numpy":
+        values = self.as_recorded(values) if like is None else values
+        if container == "numpy" and not self.levels and (like is not None or not self.types):
             return values
-        labels: Sequence[Any] = given if given is not None and not self.named else self.labels
-        implementation = nw.Implementation.from_string(container)
-        library = implementation.to_native_namespace()
-        if implementation.is_pandas_like():
-            index = None if frame is None else nw.maybe_get_index(frame)
-            return library.DataFrame(values, index=index, columns=library.Index(list(labels)))
-        return nw.from_dict(dict(zip(map(str, labels), values.T, strict=True)), backend=library).to_native()
+        asked = _open_array(like) if frame is None and like is not None else frame
+        columns, natives = zip(*(self._restore(j, cells, asked) for j, cells in enumerate(values.T)), strict=True)
+        labels = given if given is not None and not self.named else self.labels
+        index = None if frame is None else nw.maybe_get_index(frame)
+        if container != self.container:
+            natives = (None,) * len(columns)
+        return build_table(columns, natives, labels, container, index)
 
     def positions(self, columns: Any) -> list[int]:
         """The positions of one column or several, given by label or by position.
@@ -292,13 +285,13 @@ class Schema:
             if column not in known:
                 some = ", ".join(map(repr, self.labels[:20])) + (", ..." if len(self.labels) > 20 else "")
                 raise ValueError(
-                    f"There is no {_describe(column)}. Give a position from 0 to {len(self.labels) - 1}"
+                    f"There is no {describe(column)}. Give a position from 0 to {len(self.labels) - 1}"
                     + (f", or one of the labels {some}." if self.named else ".")
                 )
         positions = [known[column] for column in wanted]
         for j, times in Counter(positions).items():
             if times > 1:
-                raise ValueError(f"The choice has {_describe(self.labels[j])} {times} times. Give each column once.")
+                raise ValueError(f"The choice has {describe(self.labels[j])} {times} times. Give each column once.")
         return positions
 
 
@@ -307,17 +300,38 @@ def _container(frame: nw.DataFrame[Any] | None) -> str:
     return "numpy" if frame is None else str(frame.implementation)
 
 
-def read_table(table: Any, min_rows: int = 1) -> tuple[Array, Schema]:
-    """Read a table of finite numbers: an array, a list of rows, a data frame, or a Series as one column.
+def _find_levels(table: _Opened, schema: Schema, categorical: Any) -> dict[int, tuple[Any, ...]]:
+    declared = set() if isinstance(categorical, str) and categorical == "auto" else set(schema.positions(categorical))
+    if isinstance(table, np.ndarray):
+        open_to_doubt = set(range(table.shape[1]) if table.dtype.kind in "OUSTb" else ())
+    else:
+        dtypes = table.schema.dtypes()
+        declared |= {j for j, dtype in enumerate(dtypes) if dtype in (nw.Categorical, nw.Enum)}
+        open_to_doubt = {j for j, dtype in enumerate(dtypes) if not (dtype.is_numeric() or dtype.is_temporal())}
+    found = {
+        j: find_categories(_cells(table, j), schema.labels[j], j in declared) for j in sorted(declared | open_to_doubt)
+    }
+    return {j: levels for j, levels in found.items() if levels is not None}
 
-    Returns a new C-ordered float64 array, which shares no memory with `table`, and the table's schema.
+
+def read_table(
+    table: Any, min_rows: int = 1, allow_gaps: bool = False, categorical: Any = None
+) -> tuple[Array, Schema]:
+    """Read a table: an array, a list of rows, a data frame, or a Series as one column.
+
+    Returns a new C-ordered float64 array, which shares no memory with `table`, and the table's schema. Allowed gaps are
+    NaN. With `categorical=None` every column must hold numbers. With "auto", text, category and true/false columns are
+    read as codes, and a list names further columns to read so.
     """
     frame, given = _as_frame(table)
-    values = _read_array(table) if frame is None else _read_frame(frame, (0,) if given is None else given)
+    opened = _open_array(table) if frame is None else frame
+    schema = Schema(given or tuple(range(opened.shape[1])), given is not None, _container(frame))
+    if categorical is not None:
+        schema = replace(schema, levels=_find_levels(opened, schema, categorical))
+    values = _convert(opened, schema.labels, schema.levels)
     _require_size(values, min_rows)
-    schema = Schema(given or tuple(range(values.shape[1])), given is not None, _container(frame))
-    _require_finite(values, schema.labels)
-    return values, schema
+    _require_finite(values, schema.labels, allow_gaps)
+    return values, schema if categorical is None else replace(schema, types=column_types(opened, values))
 
 
 # %% ../nbs/00_table.ipynb #e40cc5eb

@@ -13,17 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solve_triangular
 
-from ..table import Array, Schema, _as_frame, _read_array
+from ..table import Array, Schema, read_table
 
 
 # %% ../../nbs/covariance/15_star.ipynb #2c9db467
-def _read_with_gaps(table: Any) -> tuple[Array, Schema]:
-    frame, labels = _as_frame(table)
-    width = (_read_array(table) if frame is None else frame).shape[1]
-    schema = Schema(labels or tuple(range(width)), labels is not None)
-    return schema.read(table, allow_gaps=True), schema
-
-
 def _star_blocks(schema: Schema, hub: Any, leaves: Iterable[Any] | None) -> list[list[int]]:
     """The positions of the hub, then of each leaf."""
     centre = schema.positions(hub)
@@ -106,7 +99,7 @@ def star_mle(table: Any, hub: Any, leaves: Iterable[Any] | None = None, assume_c
     assume_centered : bool
         Take the mean as zero, as the talk does.
     """
-    values, schema = _read_with_gaps(table)
+    values, schema = read_table(table, allow_gaps=True)
     blocks = _star_blocks(schema, hub, leaves)
     _require_star_pattern(~np.isnan(values), blocks, schema)
     centre, size, p = blocks[0], len(blocks[0]), values.shape[1]
