@@ -14,19 +14,21 @@ from ..table import Array
 # %% ../../nbs/density/00_ties.ipynb #f2893345
 def distinct_rows(values: Array, weights: Array) -> tuple[Array, Array]:
     """The different rows in sorted order, and the total weight of each."""
+    values = np.where(np.isnan(values), np.inf, values)  # Unlike NaN, it equals itself.
     order = np.argsort(values[:, 0])
-    if not np.diff(values[order, 0]).all():  # Sorting on every column is slow, and only needed after a tie.
+    if (values[order[1:], 0] == values[order[:-1], 0]).any():  # Only then is the slow sort on every column needed.
         order = np.lexsort(values.T[::-1])
     ordered = values[order]
     starts = np.flatnonzero(np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)])
+    ordered[np.isinf(ordered)] = np.nan
     return ordered[starts], np.add.reduceat(weights[order], starts)
 
 
 def _steady_order(rows: Array) -> np.ndarray:
     """Sorted rows, regrouped so that few could change places if rounding merged two values of the first column."""
-    low, high = np.quantile(rows, [0.02, 0.98], axis=0, method="nearest")
+    low, high = np.nanquantile(rows, [0.02, 0.98], axis=0, method="nearest")
     bands = np.floor((np.clip(rows, low, high) - low) / np.where(high > low, high - low, 1) * np.e**2)
-    return np.argsort(bands @ (1 + np.arange(rows.shape[1]) ** 2), kind="stable")
+    return np.argsort(np.nan_to_num(bands, nan=-1) @ (1 + np.arange(rows.shape[1]) ** 2), kind="stable")
 
 
 def weighted_quantiles(values: Array, weights: Array, levels: Array | float) -> Array:
@@ -68,35 +70,54 @@ def _spread_evenly(codes: np.ndarray, rng: np.random.Generator) -> Array:
     return offsets
 
 
-def _thinned(rows: Array, counts: Array, size: int, rng: np.random.Generator) -> tuple[Array, Array]:
+def _thinned(rows: Array, counts: Array, size: int, numbers: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """A priority sample: a heavy row is sure to stay, and a light one that stays stands for those that go."""
     priorities = counts / (1 - rng.random(len(rows)))
     threshold = np.partition(priorities, -size)[-size]
     weights = np.where(priorities >= threshold, np.maximum(counts, threshold), 0)
-    ends = np.r_[rows.argmin(axis=0), rows.argmax(axis=0)]  # Without them a column could become constant.
+    # Without these a column could become constant, or lose a category.
+    firsts = [np.unique(codes, return_index=True)[1] for codes in rows.T[numbers:]]
+    ends = np.concatenate([np.nanargmin(rows, axis=0), np.nanargmax(rows, axis=0), *firsts])
     weights[ends] = np.maximum(weights[ends], counts[ends])
     return rows[weights > 0], weights[weights > 0] * (size / len(rows))
 
 
-def undo_ties(rows: Array, counts: Array, most_rows: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Turn distinct rows, with no constant column, into about `most_rows` untied ones at most, in random order."""
+def _widths(levels: Array, rows_at: Array, weight_at: Array, typical_row: float, ends: Array) -> tuple[Array, float]:
+    """The width of each of a column's values, and its rounding step."""
+    step, shares = _rounding_step(levels, rows_at, weight_at.sum()), weight_at / weight_at.sum()
+    widths = np.full(len(levels), step)
+    for level in np.flatnonzero(_is_pile(weight_at, typical_row) | np.isin(levels, ends)):
+        widths[level] = max(step, _reach(levels, shares, int(level), shares[level] / 4))
+    return widths, step
+
+
+def undo_ties(
+    rows: Array, counts: Array, most_rows: int, rng: np.random.Generator, bounds: Array | None = None
+) -> tuple[Array, Array, Array]:
+    """Turn distinct rows, whose numbers vary, into about `most_rows` untied ones at most, in random order.
+
+    Returns them, their weights, and the same rows as recorded. `bounds` has (low, high) for each column of numbers, and
+    any further columns hold codes. By default all columns are unbounded numbers.
+    """
+    bounds = np.tile([-np.inf, np.inf], (rows.shape[1], 1)) if bounds is None else bounds
     order = _steady_order(rows)
     rows, counts = rows[order], counts[order]
     if len(rows) > most_rows:
-        rows, counts = _thinned(rows, counts, most_rows, rng)
+        rows, counts = _thinned(rows, counts, most_rows, len(bounds), rng)
     typical_row = float(np.median(counts))
     piled_rows = np.flatnonzero(_is_pile(counts, typical_row))
     columns, twins = [], float(len(rows))
-    for column in rows.T:
+    for j, column in enumerate(rows.T):
         levels, codes, rows_at = np.unique(column, return_inverse=True, return_counts=True)
         weight_at = np.bincount(codes, counts).astype(float)
-        shares = weight_at / counts.sum()
-        step = _rounding_step(levels, rows_at.astype(float), counts.sum())
-        twins *= shares @ shares if step else 0.0
-        widths = np.full(len(levels), step)
-        for level in np.flatnonzero(_is_pile(weight_at, typical_row)):
-            widths[level] = max(step, _reach(levels, shares, int(level), shares[level] / 4))
-        columns.append((levels, codes, shares, widths))
+        shares, seen = weight_at / counts.sum(), ~np.isnan(levels)  # The gaps are the last level.
+        can_coincide = np.ones(len(levels), dtype=bool)
+        if j < len(bounds):
+            widths = np.zeros(len(levels))
+            widths[seen], step = _widths(levels[seen], rows_at[seen], weight_at[seen], typical_row, bounds[j])
+            can_coincide = ~seen | (step > 0)
+            columns.append((levels[seen], codes, shares[seen], widths))
+        twins *= shares[can_coincide] @ shares[can_coincide]
 
     pieces = np.ones(len(rows))
     crowded = twins > 0.05
@@ -107,11 +128,13 @@ def undo_ties(rows: Array, counts: Array, most_rows: int, rng: np.random.Generat
     pieces = np.ceil(pieces * min(1, most_rows / pieces.sum()) - 1e-9).clip(1)
     source = rng.permutation(np.repeat(np.arange(len(rows)), pieces.astype(int)))
     spread, weights = rows[source], (counts / pieces)[source]
-    for column, (levels, codes, shares, widths) in zip(spread.T, columns, strict=True):
+    for column, (low, high), (levels, codes, shares, widths) in zip(spread.T, bounds, columns, strict=False):
         row_widths = widths[codes]
-        for row in () if crowded else piled_rows:
+        for row in () if crowded else piled_rows[codes[piled_rows] < len(levels)]:
             row_widths[row] = max(row_widths[row], _reach(levels, shares, codes[row], 1.0))
         if row_widths.any():
-            column += row_widths[source] * _spread_evenly(codes[source], rng)
+            half = row_widths[source] / 2
+            below, above = np.minimum(half, column - low), np.minimum(half, high - column)
+            column += (above - below) / 2 + (above + below) * _spread_evenly(codes[source], rng)
     weights /= weights.max()
-    return spread, weights * weights.sum() / (weights @ weights)
+    return spread, weights * weights.sum() / (weights @ weights), rows[source]

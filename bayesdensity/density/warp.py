@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import ndtri
 
+from .bounds import Fence
 from .ties import weighted_quantiles
 from ..hermite.univariate import GRID, GRID_STEP, fit_column_shapes, grid_cells
 from ..table import Array
@@ -36,6 +37,7 @@ class Warp:
     slopes: Array  # dz/dv on GRID
     knots: Array  # z on GRID
     parameters: Array  # How many were fitted, beyond centre and scale.
+    fence: Fence | None = None
 
     @classmethod
     def straight(cls, centre: Array, scale: Array) -> "Warp":
@@ -54,10 +56,22 @@ class Warp:
 
     def select(self, columns: Sequence[int] | np.ndarray) -> "Warp":
         """The warp of some of the columns."""
-        return Warp(*(getattr(self, field.name)[columns] for field in fields(self)))
+        columns = np.asarray(columns, dtype=np.intp)
+        parts = {field.name: getattr(self, field.name) for field in fields(self)}
+        return replace(self, **{name: part[columns] for name, part in parts.items() if part is not None})
 
     def forward(self, x: Array) -> tuple[Array, Array]:
-        """The warped cells, and the log of the warp's slope at each."""
+        """The warped cells, and the log of the warp's slope at each: 0 at a gap, and -inf outside the bounds."""
+        if (gaps := np.isnan(x)).any():
+            z, log_slopes = self.forward(np.where(gaps, self.centre, x))
+            return np.where(gaps, np.nan, z), np.where(gaps, 0, log_slopes)
+        if self.fence is None:
+            return self._forward(x)
+        stretched, log_stretch = self.fence.forward(x)
+        z, log_slopes = self._forward(stretched)
+        return z, log_slopes + log_stretch
+
+    def _forward(self, x: Array) -> tuple[Array, Array]:
         with np.errstate(over="ignore"):
             u = np.clip((x - self.centre) / self.scale, -_FARTHEST, _FARTHEST)
         if not self._bends:
@@ -77,6 +91,9 @@ class Warp:
 
     def inverse(self, z: Array) -> Array:
         """The cells that `forward` takes to `z`."""
+        return self._inverse(z) if self.fence is None else self.fence.inverse(self._inverse(z))
+
+    def _inverse(self, z: Array) -> Array:
         if not self._bends:
             return self.centre + self.scale * z
         (lowest, highest), end_slopes = self._bend(np.array([self.low, self.high]))
@@ -104,11 +121,27 @@ def _tamed(column: Array, weights: Array) -> Array:
     return np.where(wild, np.clip(column, low - 3 * reach, high + 3 * reach), column)
 
 
-def _mean_and_spread(values: Array, weights: Array) -> tuple[Array, Array]:
+def _observed(rows: Array, weights: Array) -> list[tuple[Array, Array]]:
+    return [(column[seen], weights[seen]) for column, seen in zip(rows.T, ~np.isnan(rows.T), strict=True)]
+
+
+def _mean_and_spread(column: Array, weights: Array) -> tuple[float, float]:
     shares = weights / weights.sum()
-    mean = shares @ values
-    largest = np.abs(values - mean).max(axis=0)  # Dividing by it first keeps the squares in range.
-    return mean, largest * np.sqrt(shares @ ((values - mean) / largest) ** 2)
+    mean = shares @ column
+    largest = np.abs(column - mean).max()  # Dividing by it first keeps the squares in range.
+    return float(mean), float(largest * np.sqrt(shares @ ((column - mean) / largest) ** 2))
+
+
+def _fit_fence(rows: Array, weights: Array, bounds: Array) -> Fence:
+    reach, nearest, step = np.ones((3, *bounds.shape))
+    observed = _observed(rows, weights)
+    for j, end in np.argwhere(np.isfinite(bounds)):
+        column, shares = observed[j]
+        c = min(_mean_and_spread(_tamed(column, shares), shares)[1], (bounds[j, 1] - bounds[j, 0]) / 2)
+        distances = np.abs(column - bounds[j, end])
+        reach[j, end], nearest[j, end] = c, distances[distances > 0].min(initial=c)
+        step[j, end] = min(max(float(weighted_quantiles(distances, shares, 0.01)), nearest[j, end]), c / 5)
+    return Fence(bounds, reach, nearest, step)
 
 
 def _johnson(u: Array, weights: Array) -> tuple[float, float]:
@@ -139,16 +172,27 @@ def _with_series(warp: Warp, v: Array, weights: Array) -> Warp:
     return replace(warp, slopes=slopes, knots=knots, parameters=warp.parameters + worthwhile * shapes.parameters)
 
 
-def fit_warps(rows: Array, weights: Array) -> list[Warp]:
-    """Up to three warps, each with one more stage than the last. A stage that would bend no column is left out."""
-    tamed = np.column_stack([_tamed(column, weights) for column in rows.T])
-    centre, scale = _mean_and_spread(tamed, weights)
+def fit_warps(rows: Array, weights: Array, bounds: Array | None = None) -> list[Warp]:
+    """Up to three warps, each with one more stage than the last. A stage that would bend no column is left out.
+
+    `bounds` has a row (low, high) for each column, with infinite open ends.
+    """
+    if not rows.shape[1]:
+        return [Warp.straight(np.zeros(0), np.ones(0))]
+    if bounds is not None:
+        fence = _fit_fence(rows, weights, bounds)
+        return [replace(warp, fence=fence) for warp in fit_warps(fence.forward(rows)[0], weights)]
+    tamed = rows.copy(order="F")
+    for column, cells in zip(tamed.T, _observed(rows, weights), strict=True):
+        column[~np.isnan(column)] = _tamed(*cells)
+    centre, scale = np.array([_mean_and_spread(*cells) for cells in _observed(tamed, weights)]).T
     u = (tamed - centre) / scale
-    xi, lam = np.array([_johnson(column, weights) for column in u.T]).T
+    xi, lam = np.array([_johnson(*cells) for cells in _observed(u, weights)]).T
     bent = np.arcsinh((u - xi) / lam)
-    mean, spread = _mean_and_spread(bent, weights)
+    mean, spread = np.array([_mean_and_spread(*cells) for cells in _observed(bent, weights)]).T
+    extremes = np.array([np.fmin.reduce(rows), np.fmax.reduce(rows)])
     with np.errstate(over="ignore"):
-        ends = (np.arcsinh(((np.array([rows.min(0), rows.max(0)]) - centre) / scale - xi) / lam) - mean) / spread
+        ends = (np.arcsinh(((extremes - centre) / scale - xi) / lam) - mean) / spread
     low, high = xi + lam * np.sinh(mean + spread * np.clip(ends + np.array([[-0.3], [0.3]]), -6, 6))
     plain = Warp.straight(centre, scale)
     johnson = Warp(centre, scale, low, high, xi, lam, mean, spread, plain.slopes, plain.knots, 2.0 * (lam < _STRAIGHT))

@@ -38,10 +38,11 @@ def grid_cells(z: Array) -> tuple[np.ndarray, Array]:
 
 
 def _grid_counts(z: Array, weights: Array) -> Array:
-    cells, along = grid_cells(z)
+    cells, along = grid_cells(np.nan_to_num(z))
+    shares = weights[:, None] * ~np.isnan(z)
     cells += np.arange(z.shape[1]) * len(GRID)
-    size, upper = z.shape[1] * len(GRID), along * weights[:, None]
-    counts = np.bincount(cells.ravel(), (weights[:, None] - upper).ravel(), size)
+    size, upper = z.shape[1] * len(GRID), along * shares
+    counts = np.bincount(cells.ravel(), (shares - upper).ravel(), size)
     return np.reshape(counts + np.bincount(cells.ravel() + 1, upper.ravel(), size), (-1, len(GRID))).astype(float)
 
 
@@ -59,16 +60,16 @@ class ColumnShapes:
 
 
 def fit_column_shapes(z: Array, weights: Array) -> ColumnShapes:
-    """Fit the series to each standardised column of `z`, whose rows count `weights` times."""
+    """Fit the series to each standardised column of `z`, whose rows count `weights` times. NaN is skipped."""
     terms, products = _terms()
-    counts, n = _grid_counts(z, weights), weights.sum()
+    counts, n = _grid_counts(z, weights), (weights @ ~np.isnan(z))[:, None]
     c = np.array([geometric_precisions(np.arange(_RANK + 1), *prior) for prior in _PRIORS])[:, None]
     alpha = np.zeros((len(_PRIORS), z.shape[1], _RANK + 1))
     for _ in range(30):
         log_mass = _BASE + alpha @ terms.T
         log_mass -= np.log(np.exp(log_mass).sum(axis=-1, keepdims=True))
         mass = np.exp(log_mass)
-        curvature = n * ((mass @ products).reshape(*alpha.shape, -1) - outer(mass @ terms))
+        curvature = n[..., None] * ((mass @ products).reshape(*alpha.shape, -1) - outer(mass @ terms))
         diagonal(curvature)[...] += c
         gradient = (counts - n * mass) @ terms - c * alpha
         step = np.linalg.solve(curvature, gradient[..., None])[..., 0]
