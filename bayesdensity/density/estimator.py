@@ -12,36 +12,18 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, DensityMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from .ensemble import Ensemble, Rung
+from .ensemble import Rung
 from .ladder import fit_ensemble
-from .mixture import Mixture
+from .preparation import prepare
 from .queries import Density, Joint
-from .ties import distinct_rows, undo_ties
-from .warp import Warp
-from ..table import Array, atomic_fit, column_scales, read_table, record_columns
+from ..table import atomic_fit, read_table, record_columns
 
 # %% ../../nbs/density/10_estimator.ipynb #e3b3dd9c
 MOST_COLUMNS = 2000
 _MOST_ROWS = 100_000  # At effort 1. A larger table is represented by a random sample.
-
-
-def _around(values: Array, scale: Array) -> Ensemble:
-    d = len(values)
-    student = Mixture(np.zeros((1, 1)), np.zeros((1, 1, d)), np.eye(d)[None], 4)
-    return Ensemble([Warp.straight(values, scale)], [Rung(0, "1", [student])], np.ones(1))
-
-
-def _fit_parts(values: Array, effort: float, seed: int, n_jobs: int | None) -> list[tuple[np.ndarray, Ensemble]]:
-    rows, counts = distinct_rows(values, np.ones(len(values)))
-    varies, parts = (rows != rows[0]).any(axis=0), []
-    if varies.any():
-        x, weights = undo_ties(rows[:, varies], counts, int(_MOST_ROWS * effort**0.5), np.random.default_rng(seed))
-        parts.append((np.flatnonzero(varies), fit_ensemble(x, weights, effort, seed, n_jobs)))
-    if not varies.all():
-        parts.append((np.flatnonzero(~varies), _around(rows[0, ~varies], column_scales(rows[:2])[1][~varies])))
-    return parts
 
 
 # %% ../../nbs/density/10_estimator.ipynb #0629d02a
@@ -74,10 +56,20 @@ class BayesDensity(DensityMixin, BaseEstimator, Density):
     The fit does not depend on the columns' units or origins, on the order of the rows, or on `n_jobs`. Up to a few
     thousand rows the model may keep a component on each training row, so neither it nor its draws are anonymous.
 
+    Gaps (NaN, None, NA) are integrated out, and every observed cell is used. Draws have the table's names and types.
+    They are whole in integer columns, and in a frame's float columns with 20 or more values, all whole. The draws for a
+    plain float array are never rounded.
+
     Parameters
     ----------
     effort : float, default=1
         How much to compute, from 0.01 to 1000. Time grows about in proportion, and the fit improves slowly.
+    bounds : dict or None, default=None
+        `{column: (low, high)}`, with None for an open end. The density is zero outside, and no draw or imputation lies
+        there. Values may be exactly on a bound.
+    categorical : "auto" or list, default="auto"
+        Text, category and true/false columns are always categories. List further columns here, such as integer codes,
+        or text that would be refused because it looks like numbers, dates or identifiers.
     n_jobs : int or None, default=-1
         Threads for fitting and scoring. -1 is one for each core.
     random_state : int, Generator, RandomState or None, default=0
@@ -93,26 +85,49 @@ class BayesDensity(DensityMixin, BaseEstimator, Density):
         Their names, where they are all text.
     """
 
-    def __init__(self, *, effort: float = 1, n_jobs: int | None = -1, random_state: Any = 0) -> None:
+    def __init__(
+        self,
+        *,
+        effort: float = 1,
+        bounds: Any = None,
+        categorical: Any = "auto",
+        n_jobs: int | None = -1,
+        random_state: Any = 0,
+    ) -> None:
         self.effort = effort
+        self.bounds = bounds
+        self.categorical = categorical
         self.n_jobs = n_jobs
         self.random_state = random_state
 
     @atomic_fit
-    def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit to an array or a data frame of numbers. `y` is ignored."""
+    def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
+        """Fit to an array or a data frame. A whole-number weight equals repeating the row. `y` is ignored."""
         if not (isinstance(self.effort, Real) and 0.01 <= float(self.effort) <= 1000):
             raise ValueError(f"effort must be a number from 0.01 to 1000, not {self.effort!r}.")
-        values, schema = read_table(X)
+        values, schema = read_table(
+            X, allow_gaps=True, categorical=[] if self.categorical is None else self.categorical
+        )
         if values.shape[1] > MOST_COLUMNS:
             raise ValueError(
                 f"The table has {values.shape[1]:,} columns, and the limit is {MOST_COLUMNS:,}. Choose or combine some."
             )
         seed = int(np.random.default_rng(self.random_state).integers(2**32))
-        self.joint_ = Joint(schema, _fit_parts(values, self.effort, seed, self.n_jobs))
+        most_rows = int(_MOST_ROWS * self.effort**0.5)
+        table = prepare(values, schema, sample_weight, self.bounds, most_rows, np.random.default_rng(seed))
+        parts = table.constant_parts
+        if len(table.columns):
+            ensemble = fit_ensemble(table.x, table.weights, self.effort, seed, self.n_jobs)
+            parts = [(table.columns, ensemble), *parts]
+        self.joint_ = Joint(table.schema, parts)
         self.n_samples_fit_: int = len(values)
         record_columns(self, schema)
         return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
     def _joint(self) -> Joint:
         check_is_fitted(self)
