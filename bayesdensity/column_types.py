@@ -54,7 +54,7 @@ def column_types(table: nw.DataFrame[Any] | NDArray[Any], values: NDArray[np.flo
         if table.dtype != object:
             kind = table.dtype.kind
             storage = table.dtype.name if kind in "iu" or table.dtype == np.float32 else "float64"
-            return (ColumnType(storage, whole=kind in "iu"),) * table.shape[1]
+            return tuple(ColumnType(storage, whole=kind in "iu") for _ in table.T)
         seen = (column[~np.isnan(numbers)] for column, numbers in zip(table.T, values.T, strict=True))
         integers = [all(issubclass(kind, Integral) for kind in set(map(type, cells))) for cells in seen]
         return tuple(ColumnType("int64", whole=True) if whole else ColumnType() for whole in integers)
@@ -81,14 +81,12 @@ def build_table(
     implementation = nw.Implementation.from_string(container)
     library, typed = implementation.to_native_namespace(), zip(columns, natives, strict=True)
     if implementation.is_pandas_like():
-        series = [
-            library.Series(cells) if kind is None else library.Series(cells).astype(kind) for cells, kind in typed
-        ]
-        return (
-            library.concat(series, axis=1)
-            .set_axis(library.Index(list(labels)), axis=1)
-            .set_axis(range(len(columns[0])) if index is None else index)
-        )
+        frame = library.DataFrame(dict(enumerate(columns)))
+        for j, (found, (_, kind)) in enumerate(zip(frame.dtypes, typed, strict=True)):
+            if kind is not None and found != kind:
+                frame[j] = frame[j].astype(kind)
+        frame.columns, frame.index = library.Index(list(labels)), frame.index if index is None else index
+        return frame
     lists = [(cells.tolist() if cells.dtype == object else cells, kind) for cells, kind in typed]
     if implementation.is_pyarrow():
         return library.table([library.array(cells, kind) for cells, kind in lists], names=list(map(str, labels)))

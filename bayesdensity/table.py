@@ -241,7 +241,13 @@ class Schema:
         """One column's cells, and its native type if that can hold them."""
         kind = self.types[j] if self.types else ColumnType()
         if j not in self.levels:
-            return (values.astype(kind.storage), kind.native) if kind.holds(values) else (values, None)
+            if not kind.holds(values):
+                return values, None
+            cells = values.astype(kind.storage)
+            if like is not None and cells.dtype.kind in "iu" and (np.abs(values) >= 2**53).any():
+                for i, cell in enumerate(_cells(like, j)):  # A float has lost the last digits of such integers.
+                    cells[i] = cell if isinstance(cell, int) and float(cell) == values[i] else cells[i]
+            return cells, kind.native
         levels = self.levels[j]
         known = values < len(levels)
         cells = np.fromiter([*levels, None], dtype=object)[np.where(known, values, -1).astype(int)]
