@@ -26,24 +26,25 @@ class Fence:
 
     ends: Array
     reach: Array  # c
-    nearest: Array  # ε
+    inner: Array  # ε
     step: Array
 
     def __getitem__(self, columns: Sequence[int] | np.ndarray) -> "Fence":
-        return Fence(self.ends[columns], self.reach[columns], self.nearest[columns], self.step[columns])
+        return Fence(self.ends[columns], self.reach[columns], self.inner[columns], self.step[columns])
 
     def forward(self, x: Array) -> tuple[Array, Array]:
         """The stretched cells and their log slopes. Outside, the cell is infinite and the log slope is -inf."""
         y, log_slopes = np.array(x, dtype=float), np.zeros(x.shape)
         for j, end in np.argwhere(np.isfinite(self.ends)):
-            bound, side, c, nearest = self.ends[j, end], _SIDES[end], self.reach[j, end], self.nearest[j, end]
+            bound, side, c, inner = self.ends[j, end], _SIDES[end], self.reach[j, end], self.inner[j, end]
             with np.errstate(over="ignore"):
                 distances = side * (x[..., j] - bound)
                 near, outside = (distances >= 0) & (distances < c), distances < 0
                 d = np.where(distances[near] == 0, self.step[j, end], distances[near])
-                knee = np.maximum(d, nearest)
-                y[..., j][near] = bound + side * c * (2 + np.log(knee) - np.log(c) - np.minimum(knee / d, 1e100))
-            log_slopes[..., j][near] = np.log(c) + np.log(knee) - 2 * np.log(np.maximum(d, knee * 1e-100))
+                knee = np.maximum(d, inner)
+            log_ratio = np.log(knee) - np.log(d)
+            y[..., j][near] = bound + side * c * (3 + np.log(knee) - np.log(c) - 2 * np.exp(log_ratio / 2))
+            log_slopes[..., j][near] = np.log(c) - np.log(d) + log_ratio / 2
             y[..., j][outside], log_slopes[..., j][outside] = -side * np.inf, -np.inf
         return y, log_slopes
 
@@ -51,11 +52,11 @@ class Fence:
         """The cells that `forward` takes to `y`."""
         x = np.array(y, dtype=float)
         for j, end in np.argwhere(np.isfinite(self.ends)):
-            bound, side, c, nearest = self.ends[j, end], _SIDES[end], self.reach[j, end], self.nearest[j, end]
+            bound, side, c, inner = self.ends[j, end], _SIDES[end], self.reach[j, end], self.inner[j, end]
             depth = 1 - side * (y[..., j] - bound) / c
             near = depth > 0
-            knee = np.minimum(depth[near], np.log(c) - np.log(nearest))
-            x[..., j][near] = bound + side * c * np.exp(-knee) / (1 + depth[near] - knee)
+            knee = np.minimum(depth[near], np.log(c) - np.log(inner))
+            x[..., j][near] = bound + side * c * np.exp(-knee) * (1 + (depth[near] - knee) / 2) ** -2
         return x
 
 

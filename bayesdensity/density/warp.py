@@ -133,15 +133,16 @@ def _mean_and_spread(column: Array, weights: Array) -> tuple[float, float]:
 
 
 def _fit_fence(rows: Array, weights: Array, bounds: Array) -> Fence:
-    reach, nearest, step = np.ones((3, *bounds.shape))
+    reach, inner, step = np.ones((3, *bounds.shape))
     observed = _observed(rows, weights)
     for j, end in np.argwhere(np.isfinite(bounds)):
         column, shares = observed[j]
         c = min(_mean_and_spread(_tamed(column, shares), shares)[1], (bounds[j, 1] - bounds[j, 0]) / 2)
         distances = np.abs(column - bounds[j, end])
-        reach[j, end], nearest[j, end] = c, distances[distances > 0].min(initial=c)
-        step[j, end] = min(max(float(weighted_quantiles(distances, shares, 0.01)), nearest[j, end]), c / 5)
-    return Fence(bounds, reach, nearest, step)
+        nearest = distances[distances > 0].min(initial=c)
+        near, tenth = np.maximum(weighted_quantiles(distances, shares, np.array([0.05, 0.1])), nearest)
+        reach[j, end], inner[j, end], step[j, end] = c, min(c, tenth, 30 * nearest), min(near, c / 5)
+    return Fence(bounds, reach, inner, step)
 
 
 def _johnson(u: Array, weights: Array) -> tuple[float, float]:
