@@ -13,7 +13,7 @@ import numpy as np
 
 from .em import Rows, fit_members
 from .mixture import Mixture
-from .target import choose_target
+from .target import choose_target, choose_target_with_gaps
 from .warp import Warp
 from ..parallel import thread_map
 from ..table import Array
@@ -51,23 +51,36 @@ class Plan:
     def batches(self, n: int, d: int, count: int) -> list[np.ndarray]:
         """The members that advance together: many where overhead would dominate, few to share out the cores."""
         size = self.members if n * count * self.members < 3e5 else 160 // count
-        size = max(1, min(size, 200_000 // (count * d * d)))
+        size = max(1, min(size, 200_000 // (count * d * d or 1)))
         return np.array_split(np.arange(self.members), -(-self.members // size))
 
 
 # %% ../../nbs/density/08_views.ipynb #f3b4297e
 class View:
-    """The rows under one warp, with their known classes if they have any."""
+    """The rows under one warp, with their known classes if they have any. The last columns of `x` have `levels`."""
 
     def __init__(
-        self, index: int, warp: Warp, x: Array, weights: Array, plan: Plan, classes: np.ndarray | None = None
+        self,
+        index: int,
+        warp: Warp,
+        x: Array,
+        weights: Array,
+        plan: Plan,
+        classes: np.ndarray | None = None,
+        levels: Sequence[int] = (),
     ) -> None:
-        z, log_slopes = warp.forward(x)
-        self.index, self.rows = index, Rows(z, classes)
-        self.left_out = plan.folds(self.rows.z)
+        numbers, codes = np.hsplit(x, [x.shape[1] - len(levels)])
+        z, log_slopes = warp.forward(numbers)
+        self.index, self.rows = index, Rows(np.hstack([z, codes]), classes, levels)
+        self.left_out = plan.folds(np.hstack([self.rows.z, codes]))
         self.offsets = plan.folds(log_slopes).sum(axis=-1) - 1.5 * warp.parameters.sum() / weights.sum()
         fit_weights = plan.fit_weights(weights)
-        self.target = choose_target(self.rows.z, fit_weights, weights - fit_weights, self.rows.classes)
+        split = self.rows.z, fit_weights, weights - fit_weights, self.rows.classes
+        self.filled: Array | None = None  # Each member's completion of the rows, if they have gaps.
+        if self.rows.gaps.any():
+            self.target, self.filled = choose_target_with_gaps(*split)
+        else:
+            self.target = choose_target(*split)
         self.pooled = np.tile(np.eye(z.shape[1]), (plan.members, 1, 1))  # From the last rung; it guides the next.
 
     def scores(self, members: list[Mixture]) -> Array:
@@ -88,8 +101,9 @@ def fit_level(
         view, batch = job
         target = replace(view.target, correlations=view.target.correlations[batch])
         rng = np.random.default_rng([seed, view.index, sum(counts), batch[0]])
-        steps = plan.steps if sum(counts) > 1 else 3
-        return fit_members(view.rows, fit_weights[batch], counts, target, view.pooled[batch], steps, rng)
+        filled = None if view.filled is None else view.filled[batch[0] : batch[-1] + 1]
+        steps = plan.steps if sum(counts) > 1 or filled is not None else 3
+        return fit_members(view.rows, fit_weights[batch], counts, target, view.pooled[batch], steps, rng, filled)
 
     results, fits = iter(thread_map(run, [(view, batch) for view in views for batch in batches], n_jobs)), []
     for view in views:
