@@ -21,6 +21,7 @@ from ..table import Array
 
 # %% ../../nbs/density/08_ladder.ipynb #59fdffc2
 _TALLEST_KERNEL = 3.5  # nats
+_MOST_KERNEL_CHANCES = 1e6  # Rows times categories.
 
 
 @dataclass
@@ -66,34 +67,51 @@ class _Climb:
 
     def add_kernels(self, view: View) -> None:
         """Add the rung with one component a row."""
+        fit_weights, others = self.plan.fit_weights(self.weights), self.blend()
 
-        def kernels(weights: Array, shape: Array, dof: int) -> Mixture:
-            used = weights > 0
-            return Mixture(np.log(weights[None, used] / weights.sum()), view.rows.z[None, used], shape[None], dof)
+        def kernels(member: int, strength: float) -> Mixture:
+            return view.kernels(fit_weights[member], member, view.pooled[member] / 2, 9, strength)
 
-        parts = zip(self.plan.fit_weights(self.weights), view.pooled, strict=True)
-        others = self.blend()
-        tallest = float(np.median(others - view.offsets)) + _TALLEST_KERNEL
-        members, scores = self._judge(view, [kernels(w, shape / 2, 9) for w, shape in parts], others, tallest)
-        merged = kernels(self.weights, np.mean([member.shapes[0] for member in members], axis=0), members[0].dof)
+        def merit(strength: float) -> float:
+            scores = kernels(0, strength).log_density(view.left_out[0]) + view.offsets[0]
+            return float(self.plan.folds(self.weights)[0] @ np.logaddexp(scores, others[0]))
+
+        strength = max([0.03, 0.3, 3], key=merit) if view.rows.levels else 1
+        seen = self.plan.folds(~view.rows.gaps).sum(axis=-1) / max(view.rows.z.shape[1], 1)
+        typical = np.median((others - view.offsets) / np.where(seen, seen, 1))  # As if the rows were complete.
+        members = [kernels(member, strength) for member in range(self.plan.members)]
+        members, scores = self._judge(view, members, others, float(typical) + _TALLEST_KERNEL)
+        shape = np.mean([member.shapes[0] for member in members], axis=0)
+        merged = view.kernels(self.weights, None, shape, members[0].dof, strength)
         self._add(Rung(view.index, "one a row", members, merged), scores)
 
 
 # %% ../../nbs/density/08_ladder.ipynb #87ef5001
-def fit_ensemble(x: Array, weights: Array, effort: float, seed: int, n_jobs: int | None) -> Ensemble:
-    """Fit and weigh the rungs, on two or more rows that are in random order and free of ties."""
+def fit_ensemble(
+    x: Array,
+    weights: Array,
+    effort: float,
+    seed: int,
+    n_jobs: int | None,
+    levels: tuple[int, ...] = (),
+    bounds: Array | None = None,
+) -> Ensemble:
+    """Fit and weigh the rungs, on two or more rows that are in random order and free of ties.
+
+    NaN is a gap. The last columns are categories, with `levels` of them each; `bounds` are those of the others.
+    """
     plan = Plan.for_table(len(x), x.shape[1], effort)
     climb = _Climb(plan, weights, seed, n_jobs)
     with one_blas_thread(), progress_bar(sum(count + 10 for count in plan.counts), "Fitting") as bar:
-        warps = fit_warps(x, weights)
-        views = thread_map(lambda i: View(i, warps[i], x, weights, plan), range(len(warps)), n_jobs)
+        warps = fit_warps(x[:, : x.shape[1] - len(levels)], weights, bounds)
+        views = thread_map(lambda i: View(i, warps[i], x, weights, plan, levels=levels), range(len(warps)), n_jobs)
         for count in plan.counts:
             views = views[: 3 if count <= 10 else 1 if count == plan.counts[-1] else 2]
             climb.add_level(views, count)
             shares = climb.stack(range(-len(views), 0))
             views = [views[i] for i in np.argsort(-shares) if count < 6 or shares[i] > 0.2]
             bar.update(count + 10)
-        if plan.kernels:
+        if plan.kernels and len(x) * sum(levels) <= _MOST_KERNEL_CHANCES:
             climb.add_kernels(views[0])
         shares = climb.stack(range(len(climb.rungs)))
     kept = np.flatnonzero((shares > 0.02) | (np.arange(len(shares)) == 0))  # The rest would only slow the scoring.

@@ -6,18 +6,59 @@
 __all__ = ["calibrate", "stacking_weights"]
 
 # %% ../../nbs/density/06_stacking.ipynb #8f5de306
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
 import numpy as np
 
-from .mixture import Mixture, log_power_sum, student_constant
+from .mixture import Mixture, log_power_sum, log_sum, student_constant
 from ..table import Array
 
 # %% ../../nbs/density/06_stacking.ipynb #344b26cd
 _DOFS = (3, 4, 6, 9, 14, 22, 40, 100)
 _STEPS_PER_DOUBLING = 12
+
+
+_Trial = Callable[[float, int], Array]  # From a factor and degrees of freedom to log densities, by member and row.
+
+
+def _plain_trial(members: Sequence[Mixture], left_out: Sequence[Array], size: int) -> _Trial:
+    d, q = members[0].columns, np.zeros((len(members), size, len(left_out[0])), dtype=np.float32)
+    depths = np.full((len(members), size, 1), np.inf)
+    for i, (member, z) in enumerate(zip(members, left_out, strict=True)):
+        q[i, : member.log_weights.size] = member.distances(z)
+        depths[i, : member.log_weights.size, 0] = -member.log_heights.ravel()
+    top = depths.min()
+
+    def trial(factor: float, dof: int) -> Array:
+        bases = q * np.float32(1 / (factor * dof))
+        bases += 1
+        bases *= np.exp(2 * (depths - top) / (dof + d)).astype(np.float32)
+        return np.asarray(log_power_sum(bases, dof + d) - top + student_constant(dof, d) - d / 2 * np.log(factor))
+
+    return trial
+
+
+def _general_trial(members: Sequence[Mixture], left_out: Sequence[Array], size: int) -> _Trial:
+    d, shape = members[0].columns, (len(members), len(left_out[0]), size)
+    seen = (~np.isnan(np.array(left_out)[..., :d])).sum(axis=-1)
+    q, heights = np.zeros(shape, dtype=np.float32), np.full(shape, -np.inf, dtype=np.float32)
+
+    def constants(dof: int) -> Array:
+        return np.array([student_constant(dof, columns) for columns in range(d + 1)]).take(seen)
+
+    for i, (member, z) in enumerate(zip(members, left_out, strict=True)):
+        terms, log_bases = member.log_terms(z)
+        q[i, :, : terms.shape[1]] = member.dof * np.expm1(log_bases)
+        heights[i, :, : terms.shape[1]] = terms + (member.dof + seen[i, :, None]) / 2 * log_bases
+    fitted = constants(members[0].dof)
+
+    def trial(factor: float, dof: int) -> Array:
+        terms = heights - np.log(q * np.float32(1 / (factor * dof)) + 1) * np.float32((dof + seen[..., None]) / 2)
+        return np.asarray(log_sum(terms) + constants(dof) - fitted - seen / 2 * np.log(factor))
+
+    return trial
 
 
 def calibrate(
@@ -29,14 +70,11 @@ def calibrate(
     A typical component's own log density may not exceed `tallest`.
     """
     d, size = members[0].columns, max(member.log_weights.size for member in members)
+    if not d:
+        return list(members)
     rows = min(weights.shape[1], max(60_000 // size, 150) // len(members))
-    q = np.zeros((len(members), size, rows), dtype=np.float32)
-    depths = np.full((len(members), size, 1), np.inf)
-    for i, (member, z) in enumerate(zip(members, left_out, strict=True)):
-        q[i, : member.log_weights.size] = member.distances(z[:rows])
-        depths[i, : member.log_weights.size, 0] = -member.log_heights.ravel()
-    top = depths.min()
-
+    left_out = [z[:rows] for z in left_out]
+    trial = (_general_trial if members[0].tables or np.isnan(left_out).any() else _plain_trial)(members, left_out, size)
     excess = float(np.median(members[0].log_heights)) - tallest
 
     def setting(width: int, tails: int) -> tuple[float, int]:
@@ -46,11 +84,7 @@ def calibrate(
     @cache
     def score(width: int, tails: int) -> float:
         factor, dof = setting(width, tails)
-        bases = q * np.float32(1 / (factor * dof))
-        bases += 1
-        bases *= np.exp(2 * (depths - top) / (dof + d)).astype(np.float32)
-        own = log_power_sum(bases, dof + d) - top + student_constant(dof, d) - d / 2 * np.log(factor)
-        blend = np.logaddexp(own, others[:, :rows])
+        blend = np.logaddexp(trial(factor, dof), others[:, :rows])
         log_prior = -(np.log(factor) ** 2 + np.log(dof / 9) ** 2) / 4  # It matters only with a handful of rows.
         return float((weights[:, :rows] * blend).sum() + log_prior)
 

@@ -14,6 +14,7 @@ import numpy as np
 from .em import Rows, fit_members
 from .mixture import Mixture
 from .target import choose_target, choose_target_with_gaps
+from .votes import votes_for
 from .warp import Warp
 from ..parallel import thread_map
 from ..table import Array
@@ -82,6 +83,20 @@ class View:
         else:
             self.target = choose_target(*split)
         self.pooled = np.tile(np.eye(z.shape[1]), (plan.members, 1, 1))  # From the last rung; it guides the next.
+
+    def kernels(self, weights: Array, member: int | None, shape: Array, dof: int, strength: float) -> Mixture:
+        """A component on each row that has weight. Gaps are as `member` filled them, or as all did on average.
+
+        A component's table has its row's vote, and `strength` votes shared as in the whole table.
+        """
+        used, z, tables = np.flatnonzero(weights), self.rows.z, []
+        if self.filled is not None:
+            z = self.filled.mean(axis=0) if member is None else self.filled[member]
+        for column in votes_for(self.rows.codes, self.rows.levels, weights[None], len(used)):
+            column.seed(used)
+            column.strength[...] = strength
+            tables.append(column.log_tables())
+        return Mixture(np.log(weights[None, used] / weights.sum()), z[None, used], shape[None], dof, tuple(tables))
 
     def scores(self, members: list[Mixture]) -> Array:
         """Each left-out row's log density, in the table's own units, under the member that left it out."""
