@@ -46,7 +46,7 @@ def _general_trial(members: Sequence[Mixture], left_out: Sequence[Array], size: 
     q, heights = np.zeros(shape, dtype=np.float32), np.full(shape, -np.inf, dtype=np.float32)
 
     def constants(dof: int) -> Array:
-        return np.array([student_constant(dof, columns) for columns in range(d + 1)]).take(seen)
+        return np.asarray(np.take([student_constant(dof, columns) for columns in range(d + 1)], seen))
 
     for i, (member, z) in enumerate(zip(members, left_out, strict=True)):
         terms, log_bases = member.log_terms(z)
