@@ -117,7 +117,7 @@ class BayesDensity(DensityMixin, BaseEstimator, Density):
         table = prepare(values, schema, sample_weight, self.bounds, most_rows, np.random.default_rng(seed))
         parts = table.constant_parts
         if len(table.columns):
-            ensemble = fit_ensemble(table.x, table.weights, self.effort, seed, self.n_jobs)
+            ensemble = fit_ensemble(table.x, table.weights, self.effort, seed, self.n_jobs, table.levels, table.bounds)
             parts = [(table.columns, ensemble), *parts]
         self.joint_ = Joint(table.schema, parts)
         self.n_samples_fit_: int = len(values)

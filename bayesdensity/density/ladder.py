@@ -73,8 +73,8 @@ class _Climb:
             return view.kernels(fit_weights[member], member, view.pooled[member] / 2, 9, strength)
 
         def merit(strength: float) -> float:
-            scores = kernels(0, strength).log_density(view.left_out[0]) + view.offsets[0]
-            return float(self.plan.folds(self.weights)[0] @ np.logaddexp(scores, others[0]))
+            scores = kernels(0, strength).log_density(view.left_out[0])
+            return float(self.plan.folds(self.weights)[0] @ scores)
 
         strength = max([0.03, 0.3, 3], key=merit) if view.rows.levels else 1
         seen = self.plan.folds(~view.rows.gaps).sum(axis=-1) / max(view.rows.z.shape[1], 1)
