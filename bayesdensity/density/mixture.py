@@ -150,7 +150,8 @@ class Mixture:
     @property
     def log_heights(self) -> Array:
         """log h for each component."""
-        return self.log_weights - (self._factors[1][:, None] + self.columns * np.log(self._stretches)) / 2
+        log_dets = self._factors[1][:, None] + self.columns * np.log(self._stretches)
+        return np.asarray(self.log_weights - log_dets / 2)
 
     def _forms(self, slopes: Array, offsets: Array) -> Callable[[Array], Array]:
         """A function from homogeneous columns to `slopes * q + offsets`, with one row for each component."""

@@ -6,12 +6,14 @@
 __all__ = ["Joint", "Density"]
 
 # %% ../../nbs/density/09_queries.ipynb #be7bd26d
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from .cells import CellLaws, fill, missing_cells, row_blocks
 from .ensemble import Ensemble
 from ..parallel import thread_map
 from ..table import Array, Schema
@@ -46,13 +48,52 @@ class Joint:
             if len(kept):
                 order = np.argsort(kept)  # Keeps the numeric columns first.
                 parts.append((new_columns[order], ensemble.marginal(kept[order])))
-        labels = [self.schema.labels[j] for j in positions] if self.schema.named else range(len(positions))
-        return Joint(replace(self.schema, labels=tuple(labels)), parts)
+        return Joint(self.schema.select(positions), parts)
+
+    def allows(self, position: int, value: float) -> bool:
+        """Whether a value is within its column's bounds."""
+        columns, ensemble = next(part for part in self.parts if position in part[0])
+        row = np.where(columns == position, value, np.nan)[None, : ensemble.numeric]
+        return bool(np.isfinite(ensemble.warps[0].forward(row)[1]).all())
+
+    def condition(self, row: Array) -> "Joint":
+        """The density of the row's NaN cells, given its others."""
+        free, parts = np.isnan(row), []
+        for columns, ensemble in self.parts:
+            if free[columns].any():
+                rest = ensemble if free[columns].all() else ensemble.condition(row[columns])
+                parts.append(((np.cumsum(free) - 1)[columns[free[columns]]], rest))
+        return replace(self.marginal(np.flatnonzero(free).tolist()), parts=parts)
+
+    def complete(self, x: Array, draws: int, rng: np.random.Generator) -> Array:
+        """`draws` copies of the rows, each with its NaN cells drawn given its others."""
+        completed = np.empty((draws, *x.shape))
+        for columns, ensemble in self.parts:
+            completed[..., columns] = ensemble.complete(x[:, columns], draws, rng)
+        return completed
+
+    def fill(self, x: Array, levels: Sequence[float], n_jobs: int | None) -> Array:
+        """A copy of the rows for each level, filled with those quantiles and the likeliest categories."""
+        filled = np.tile(x, (len(levels), 1, 1))
+
+        def run(job: tuple[np.ndarray, np.ndarray, Ensemble]) -> None:
+            rows, columns, ensemble = job
+            filled[:, rows[:, None], columns] = fill(ensemble, x[rows[:, None], columns], levels)
+
+        jobs = [(rows, columns, part) for columns, part in self.parts for rows in row_blocks(part, x[:, columns])]
+        thread_map(run, jobs, n_jobs)
+        return filled
 
 
 # %% ../../nbs/density/09_queries.ipynb #535b8a44
+def _require_count(name: str, count: Any) -> int:
+    if not isinstance(count, Integral) or count < 0:
+        raise ValueError(f"{name} must be a whole number, 0 or more, not {count!r}.")
+    return int(count)
+
+
 class Density:
-    """A probability density over a table's columns. Fitting a `BayesDensity` makes one, and so does `marginal`."""
+    """A probability density over a table's columns. `BayesDensity.fit` makes one, as do `marginal` and `condition`."""
 
     def __init__(self, joint: Joint, n_jobs: int | None = -1) -> None:
         self.joint_, self.n_jobs = joint, n_jobs
@@ -69,8 +110,8 @@ class Density:
         return f"Density(columns={list(self.schema_.labels)})"
 
     def score_samples(self, X: Any) -> Array:
-        """The log density at each row of `X`, in the table's own units. It is finite for every finite row."""
-        return self._joint().log_density(self.schema_.read(X), self.n_jobs)
+        """The log density at each row of `X`, in the table's own units. NaN cells are integrated out."""
+        return self._joint().log_density(self.schema_.read(X, allow_gaps=True), self.n_jobs)
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log density of the rows of `X`, in nats a row. `y` is ignored."""
@@ -78,9 +119,8 @@ class Density:
 
     def sample(self, n_samples: int = 1, random_state: Any = None) -> Any:
         """Draw rows, in the fitted kind of table. Each call gives new ones unless `random_state` is set."""
-        if not isinstance(n_samples, Integral) or n_samples < 0:
-            raise ValueError(f"n_samples must be a whole number, 0 or more, not {n_samples!r}.")
-        return self.schema_.wrap(self._joint().sample(int(n_samples), np.random.default_rng(random_state)))
+        count = _require_count("n_samples", n_samples)
+        return self.schema_.wrap(self._joint().sample(count, np.random.default_rng(random_state)))
 
     def marginal(self, columns: Any) -> "Density":
         """The density of some columns, given by label or position, with the others integrated out. Needs no refit."""
@@ -88,3 +128,75 @@ class Density:
         if not positions:
             raise ValueError("A marginal needs at least one column.")
         return Density(self._joint().marginal(positions), self.n_jobs)
+
+    def condition(self, given: Any) -> "Density":
+        """The density of the other columns, given values such as `{"age": 60}`. Needs no refit.
+
+        A column given as NaN or None is integrated out.
+        """
+        if not hasattr(given, "items"):
+            raise TypeError(f"Give a dict from columns to their values, not a {type(given).__name__}.")
+        schema, values = self.schema_, dict(given.items())
+        positions, row = schema.positions(list(values)), np.full(len(schema.labels), np.nan)
+        if len(positions) == len(row):
+            raise ValueError("Every column is given, so none is left to have a density. Leave at least one out.")
+        for j, value in zip(positions, values.values(), strict=True):
+            if np.ndim(value):
+                raise ValueError(f"Give one value for column {schema.labels[j]!r}. For many rows, use impute.")
+            row[j] = schema.encode(j, value)
+            if not self._joint().allows(j, row[j]):
+                raise ValueError(f"Column {schema.labels[j]!r} is given {value!r}. Give a value within its bounds.")
+        kept = [j for j in range(len(row)) if j not in positions or not np.isnan(row[j])]
+        joint = self._joint() if len(kept) == len(row) else self._joint().marginal(kept)
+        return Density(joint.condition(row[kept]), self.n_jobs)
+
+    def impute(self, X: Any) -> Any:
+        """The rows with their gaps filled: a number by its median given the row, a category by the most probable."""
+        filled = self._joint().fill(self.schema_.read(X, allow_gaps=True), [0.5], self.n_jobs)
+        return self.schema_.wrap(filled[0], like=X)
+
+    def sample_completions(self, X: Any, n_draws: int = 5, random_state: Any = None) -> list[Any]:
+        """For multiple imputation: `n_draws` tables like `X`, with each row's gaps drawn together, given its cells."""
+        x, count = self.schema_.read(X, allow_gaps=True), _require_count("n_draws", n_draws)
+        tables = self._joint().complete(x, count, np.random.default_rng(random_state)) if count else []
+        recorded = (np.where(np.isnan(x), self.schema_.as_recorded(table), x) for table in tables)
+        return [self.schema_.wrap(table, like=X) for table in recorded]
+
+    def predict_interval(self, X: Any, level: float = 0.9) -> tuple[Any, Any]:
+        """Tables `(low, high)` like `X`. A missing number lies between them with probability `level`, given its row.
+
+        A known cell gives its own value twice. Categories have no order, so a missing one stays missing.
+        """
+        if not (isinstance(level, Real) and 0 < float(level) < 1):
+            raise ValueError(f"level must lie between 0 and 1, such as 0.9, not {level!r}.")
+        x, categories = self.schema_.read(X, allow_gaps=True), list(self.schema_.levels)
+        ends = self._joint().fill(x, [(1 - level) / 2, (1 + level) / 2], self.n_jobs)
+        ends[..., categories] = x[:, categories]
+        return self.schema_.wrap(ends[0], like=X), self.schema_.wrap(ends[1], like=X)
+
+    def _law(self, column: Any) -> CellLaws:
+        positions = self.schema_.positions(column)
+        if len(positions) != 1:
+            raise ValueError(f"Give one column, not {len(positions)}.")
+        if positions[0] in self.schema_.levels:
+            raise ValueError(
+                f"Column {self.schema_.labels[positions[0]]!r} holds categories, which have no order. "
+                "For their log probabilities, use marginal(column).score_samples."
+            )
+        ((_, ensemble),) = self._joint().marginal(positions).parts
+        return missing_cells(ensemble, np.full((1, 1), np.nan), negligible=1e-15)[0][0]
+
+    def cdf(self, column: Any, values: Any) -> Any:
+        """The probability that a numeric column is at most each of `values`, in their shape. NaN gives NaN."""
+        law, x = self._law(column), np.asarray(values, dtype=np.float64)
+        shares, finite = np.array(np.heaviside(x, 0)), np.isfinite(x)
+        shares[finite] = np.concatenate([[], *(laws.evaluate(block)[0] for laws, block in law.copies(x[finite]))])
+        return shares.clip(0, 1)[()]
+
+    def quantile(self, column: Any, levels: Any) -> Any:
+        """The values that a numeric column falls below with probabilities `levels`, in their shape."""
+        law, shares = self._law(column), np.asarray(levels, dtype=np.float64)
+        if not ((shares > 0) & (shares < 1)).all():
+            raise ValueError("levels must lie strictly between 0 and 1, such as [0.05, 0.5, 0.95].")
+        found = np.concatenate([[], *(laws.quantiles(block) for laws, block in law.copies(shares.ravel()))])
+        return found.reshape(shares.shape)[()]
