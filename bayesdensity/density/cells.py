@@ -78,6 +78,8 @@ class CellLaws:
 
     def evaluate(self, x: Array) -> tuple[Array, Array]:
         """The distribution function and the density of each cell, at its own value."""
+        if (fence := self.warps[0].fence) is not None:  # A warp scores a cell on a bound as if it were inside.
+            x = np.where(x <= fence.ends[0, 0], -np.inf, np.where(x >= fence.ends[0, 1], np.inf, x))
         z, log_slopes = np.hstack([np.array(warp.forward(x[:, None]))[..., 0] for warp in self.warps])
         (dofs, kinds), places = self._kinds(), self.views * self.count + self.cells
         t = (z[places] - self.centres) / self.scales

@@ -125,7 +125,7 @@ class Ensemble:
         """`draws` copies of the rows, each with its NaN cells drawn given its others."""
         views, completed = self.given(x), np.empty((draws, *x.shape))
         terms = self._rung_terms(views).T
-        chosen = np.array([choose(terms, rng) for _ in range(draws)])
+        chosen = choose(np.tile(terms, (draws, 1)), rng).reshape(draws, len(x))
         for index in np.unique(chosen):
             rung, (copies, rows) = self.rungs[index], np.nonzero(chosen == index)
             completed[copies, rows] = self._unwarped(rung, rung.mixture.complete(views[rung.warp][0][rows], rng))

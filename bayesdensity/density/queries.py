@@ -158,7 +158,7 @@ class Density:
     def sample_completions(self, X: Any, n_draws: int = 5, random_state: Any = None) -> list[Any]:
         """For multiple imputation: `n_draws` tables like `X`, with each row's gaps drawn together, given its cells."""
         x, count = self.schema_.read(X, allow_gaps=True), _require_count("n_draws", n_draws)
-        tables = self._joint().complete(x, count, np.random.default_rng(random_state)) if count else []
+        tables = self._joint().complete(x, count, np.random.default_rng(random_state))
         recorded = (np.where(np.isnan(x), self.schema_.as_recorded(table), x) for table in tables)
         return [self.schema_.wrap(table, like=X) for table in recorded]
 
