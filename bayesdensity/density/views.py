@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.special import softmax
 
 from .em import Rows, fit_members
 from .mixture import Mixture
@@ -84,19 +85,24 @@ class View:
             self.target = choose_target(*split)
         self.pooled = np.tile(np.eye(z.shape[1]), (plan.members, 1, 1))  # From the last rung; it guides the next.
 
-    def kernels(self, weights: Array, member: int | None, shape: Array, dof: int, strength: float) -> Mixture:
+    def kernels(self, weights: Array, member: int | None, coarser: Mixture, shape: Array, strength: float) -> Mixture:
         """A component on each row that has weight. Gaps are as `member` filled them, or as all did on average.
 
-        A component's table has its row's vote, and `strength` votes shared as in the whole table.
+        A component's table has its row's vote, and `strength` votes shared as in the whole table. A row that lacks the
+        category has the table that the `coarser` mixture gives it.
         """
         used, z, tables = np.flatnonzero(weights), self.rows.z, []
         if self.filled is not None:
             z = self.filled.mean(axis=0) if member is None else self.filled[member]
-        for column in votes_for(self.rows.codes, self.rows.levels, weights[None], len(used)):
+        lacking = np.isnan(self.rows.codes[used])
+        partial = lacking.any(axis=1)
+        shares = softmax(coarser.log_terms(np.hstack([z, self.rows.codes])[used[partial]])[0], axis=1)
+        for j, column in enumerate(votes_for(self.rows.codes, self.rows.levels, weights[None], len(used))):
             column.seed(used)
+            column.counts[0, lacking[:, j]] = shares[lacking[partial, j]] @ np.exp(coarser.tables[j][:, 0])
             column.strength[...] = strength
             tables.append(column.log_tables())
-        return Mixture(np.log(weights[None, used] / weights.sum()), z[None, used], shape[None], dof, tuple(tables))
+        return Mixture(np.log(weights[None, used] / weights.sum()), z[None, used], shape[None], 9, tuple(tables))
 
     def scores(self, members: list[Mixture]) -> Array:
         """Each left-out row's log density, in the table's own units, under the member that left it out."""
