@@ -17,8 +17,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from .ensemble import Rung
 from .ladder import fit_ensemble
+from .left_out import with_left_out
 from .preparation import prepare
 from .queries import Density, Joint
+from .views import Plan
 from ..table import atomic_fit, read_table, record_columns
 
 # %% ../../nbs/density/10_estimator.ipynb #e3b3dd9c
@@ -55,6 +57,7 @@ class BayesDensity(DensityMixin, BaseEstimator, Density):
 
     The fit does not depend on the columns' units or origins, on the order of the rows, or on `n_jobs`. Up to a few
     thousand rows the model may keep a component on each training row, so neither it nor its draws are anonymous.
+    At any size it keeps up to 2,000 of the rows, for `pvalues`.
 
     Gaps (NaN, None, NA) are integrated out, and every observed cell is used. Draws have the table's names and types.
     They are whole in integer columns, and in a frame's float columns with 20 or more values, all whole. The draws for a
@@ -118,6 +121,8 @@ class BayesDensity(DensityMixin, BaseEstimator, Density):
         parts = table.constant_parts
         if len(table.columns):
             ensemble = fit_ensemble(table.x, table.weights, self.effort, seed, self.n_jobs, table.levels, table.bounds)
+            fold_size = Plan.for_table(len(table.x), len(table.columns), self.effort).fold_size
+            ensemble = with_left_out(ensemble, table.recorded, table.weights, fold_size, seed)
             parts = [(table.columns, ensemble), *parts]
         self.joint_ = Joint(table.schema, parts)
         self.n_samples_fit_: int = len(values)

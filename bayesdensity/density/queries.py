@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from .cells import CellLaws, fill, missing_cells, row_blocks
+from .doubts import Doubts
 from .ensemble import Ensemble
 from ..parallel import thread_map
 from ..table import Array, Schema
@@ -92,7 +93,7 @@ def _require_count(name: str, count: Any) -> int:
     return int(count)
 
 
-class Density:
+class Density(Doubts):
     """A probability density over a table's columns. `BayesDensity.fit` makes one, as do `marginal` and `condition`."""
 
     def __init__(self, joint: Joint, n_jobs: int | None = -1) -> None:
