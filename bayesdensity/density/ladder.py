@@ -71,7 +71,7 @@ class _Climb:
         top = [rung for rung in self.rungs if rung.warp == view.index][-1]
 
         def kernels(member: int, strength: float) -> Mixture:
-            return view.kernels(fit_weights[member], member, top.members[member], view.pooled[member] / 2, strength)
+            return view.kernels(fit_weights[member], member, view.pooled[member] / 2, 9, strength, top.members[member])
 
         def merit(strength: float) -> float:
             scores = kernels(0, strength).log_density(view.left_out[0])
@@ -83,7 +83,7 @@ class _Climb:
         members = [kernels(member, strength) for member in range(self.plan.members)]
         members, scores = self._judge(view, members, others, float(typical) + _TALLEST_KERNEL)
         shape = np.mean([member.shapes[0] for member in members], axis=0)
-        merged = replace(view.kernels(self.weights, None, top.mixture, shape, strength), dof=members[0].dof)
+        merged = view.kernels(self.weights, None, shape, members[0].dof, strength, top.mixture)
         self._add(Rung(view.index, "one a row", members, merged), scores)
 
 

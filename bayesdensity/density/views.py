@@ -85,24 +85,34 @@ class View:
             self.target = choose_target(*split)
         self.pooled = np.tile(np.eye(z.shape[1]), (plan.members, 1, 1))  # From the last rung; it guides the next.
 
-    def kernels(self, weights: Array, member: int | None, coarser: Mixture, shape: Array, strength: float) -> Mixture:
+    def kernels(
+        self,
+        weights: Array,
+        member: int | None,
+        shape: Array,
+        dof: int,
+        strength: float,
+        coarser: Mixture | None = None,
+    ) -> Mixture:
         """A component on each row that has weight. Gaps are as `member` filled them, or as all did on average.
 
         A component's table has its row's vote, and `strength` votes shared as in the whole table. A row that lacks the
-        category has the table that the `coarser` mixture gives it.
+        category has the table that the `coarser` mixture gives it, or without one the whole table's.
         """
         used, z, tables = np.flatnonzero(weights), self.rows.z, []
         if self.filled is not None:
             z = self.filled.mean(axis=0) if member is None else self.filled[member]
         lacking = np.isnan(self.rows.codes[used])
         partial = lacking.any(axis=1)
-        shares = softmax(coarser.log_terms(np.hstack([z, self.rows.codes])[used[partial]])[0], axis=1)
+        if coarser:
+            shares = softmax(coarser.log_terms(np.hstack([z, self.rows.codes])[used[partial]])[0], axis=1)
         for j, column in enumerate(votes_for(self.rows.codes, self.rows.levels, weights[None], len(used))):
             column.seed(used)
-            column.counts[0, lacking[:, j]] = shares[lacking[partial, j]] @ np.exp(coarser.tables[j][:, 0])
+            if coarser:
+                column.counts[0, lacking[:, j]] = shares[lacking[partial, j]] @ np.exp(coarser.tables[j][:, 0])
             column.strength[...] = strength
             tables.append(column.log_tables())
-        return Mixture(np.log(weights[None, used] / weights.sum()), z[None, used], shape[None], 9, tuple(tables))
+        return Mixture(np.log(weights[None, used] / weights.sum()), z[None, used], shape[None], dof, tuple(tables))
 
     def scores(self, members: list[Mixture]) -> Array:
         """Each left-out row's log density, in the table's own units, under the member that left it out."""
