@@ -256,3 +256,22 @@ def test_answers_keep_integers_that_a_float_cannot_hold():
     table = pd.DataFrame({"serial": [2**60 + 1, 2**61 + 3], "dose": [0.5, 1.5]})
     values, schema = read(table)
     assert schema.wrap(values, like=table).equals(table)
+
+
+def test_imputations_intervals_and_completions_stay_within_bounds():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=400)
+    table = pd.DataFrame({"x": x, "paid": np.maximum(0, x + 0.3 * rng.normal(size=400))})
+    model, rows = fit(table, bounds={"paid": (0, None)}), pd.DataFrame({"x": [-50, -3, 0, 2.0], "paid": np.nan})
+    for answer in (model.impute(rows), *model.predict_interval(rows, 0.999), *model.sample_completions(rows, 50, 0)):
+        assert (answer.paid >= 0).all() and answer.x.equals(rows.x)
+    assert model.impute(pd.DataFrame({"x": [np.nan], "paid": [0.0]})).x[0] < 0
+    assert (np.diff(model.cdf("paid", [-1, 0, 1e-9, 0.1, 9])) >= 0).all()
+    for query in (model.impute, model.predict_interval, model.sample_completions):
+        with pytest.raises(ValueError, match="column 'paid' outside its bounds"):
+            query([[np.nan, -1.0]])
+
+
+def test_weights_that_sum_to_one_are_as_good_as_none():
+    dice = np.random.default_rng(0).integers(1, 7, (256, 2))
+    assert fit(dice, np.full(256, 1 / 256)).score(dice) == fit(dice).score(dice)
