@@ -20,7 +20,7 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 
 from .categories import category_codes, find_categories
-from .cells import cells_to_floats, column_to_floats, describe, refuse
+from .cells import cells_to_floats, column_to_floats, describe, kind_of, refuse
 from .column_types import ColumnType, build_table, column_types
 
 # %% ../nbs/00_table.ipynb #6ad5c0dd
@@ -253,6 +253,8 @@ class Schema:
         cells = np.fromiter([*levels, None], dtype=object)[np.where(known, values, -1).astype(int)]
         if like is not None and (unseen := values == len(levels)).any():
             cells[unseen] = np.fromiter(_cells(like, j), dtype=object)[unseen]
+        if known.all() and all(kind_of(type(level)) == "numbers" for level in levels) and self.container == "numpy":
+            return cells.astype(kind.storage), None
         return cells, kind.native if known.all() else None
 
     def wrap(self, values: Array, like: Any = None) -> Any:

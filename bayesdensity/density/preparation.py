@@ -116,7 +116,7 @@ def prepare(
     """Check weights and bounds, set constant columns aside, and untie the rest. Classes are codes from 0."""
     counts = read_weights(sample_weight, len(values))
     used = counts > 0
-    values, counts = values[used], counts[used]
+    values, counts = values[used], counts[used] / min(1, counts[used].mean())
     for j in np.flatnonzero(np.isnan(values).all(axis=0))[:1]:
         raise ValueError(
             f"Every cell of {describe(schema.labels[j])} is missing{'' if used.all() else ' or has weight zero'}, "

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from .bounds import require_within
 from .cells import CellLaws, fill, missing_cells, row_blocks
 from .doubts import Doubts
 from .ensemble import Ensemble
@@ -151,14 +152,22 @@ class Density(Doubts):
         joint = self._joint() if len(kept) == len(row) else self._joint().marginal(kept)
         return Density(joint.condition(row[kept]), self.n_jobs)
 
+    def _read_possible(self, X: Any) -> Array:
+        """Rows to condition on. One outside the bounds has density zero, and so says nothing about its gaps."""
+        schema = self.schema_
+        x = schema.read(X, allow_gaps=True)
+        if schema.types:
+            require_within(x, np.array([kind.bounds for kind in schema.types]), schema)
+        return x
+
     def impute(self, X: Any) -> Any:
         """The rows with their gaps filled: a number by its median given the row, a category by the most probable."""
-        filled = self._joint().fill(self.schema_.read(X, allow_gaps=True), [0.5], self.n_jobs)
+        filled = self._joint().fill(self._read_possible(X), [0.5], self.n_jobs)
         return self.schema_.wrap(filled[0], like=X)
 
     def sample_completions(self, X: Any, n_draws: int = 5, random_state: Any = None) -> list[Any]:
         """For multiple imputation: `n_draws` tables like `X`, with each row's gaps drawn together, given its cells."""
-        x, count = self.schema_.read(X, allow_gaps=True), _require_count("n_draws", n_draws)
+        x, count = self._read_possible(X), _require_count("n_draws", n_draws)
         tables = self._joint().complete(x, count, np.random.default_rng(random_state))
         recorded = (np.where(np.isnan(x), self.schema_.as_recorded(table), x) for table in tables)
         return [self.schema_.wrap(table, like=X) for table in recorded]
@@ -170,7 +179,7 @@ class Density(Doubts):
         """
         if not (isinstance(level, Real) and 0 < float(level) < 1):
             raise ValueError(f"level must lie between 0 and 1, such as 0.9, not {level!r}.")
-        x, categories = self.schema_.read(X, allow_gaps=True), list(self.schema_.levels)
+        x, categories = self._read_possible(X), list(self.schema_.levels)
         ends = self._joint().fill(x, [(1 - level) / 2, (1 + level) / 2], self.n_jobs)
         ends[..., categories] = x[:, categories]
         return self.schema_.wrap(ends[0], like=X), self.schema_.wrap(ends[1], like=X)
