@@ -61,8 +61,11 @@ class Expanded(Direct):
         self._times = np.where(self._i == self._j, 1.0, 2.0)
 
     def lift(self, u: Array) -> Array:
-        products = u[self._i]
-        products *= u[self._j]
+        if u.shape[1] < 200:  # Too few rows to repay a loop.
+            return np.asarray(u[self._i] * u[self._j])
+        products = np.empty((len(self._i), u.shape[1]))
+        for i, start in enumerate(self._places.diagonal()):
+            np.multiply(u[i], u[i:], out=products[start : start + self.size - i])
         return products
 
     def prepare(self, maps: Array) -> Array:
