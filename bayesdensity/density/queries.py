@@ -197,7 +197,10 @@ class Density(Doubts):
         return missing_cells(ensemble, np.full((1, 1), np.nan), negligible=1e-15)[0][0]
 
     def cdf(self, column: Any, values: Any) -> Any:
-        """The probability that a numeric column is at most each of `values`, in their shape. NaN gives NaN."""
+        """The probability that a numeric column is at most each of `values`, in their shape. NaN gives NaN.
+
+        The density is continuous: a whole number k stands for k ± 1/2, so ask at k + 1/2 for "k or fewer".
+        """
         law, x = self._law(column), np.asarray(values, dtype=np.float64)
         shares, finite = np.array(np.heaviside(x, 0)), np.isfinite(x)
         shares[finite] = np.concatenate([[], *(laws.evaluate(block)[0] for laws, block in law.copies(x[finite]))])
