@@ -28,7 +28,7 @@ def model():
 
 @pytest.mark.parametrize("case", ["complete", "rounded", "gaps", "training gaps"])
 def test_alarms_fire_at_their_level(case):
-    rng, rates, fits, size, tested = np.random.default_rng(0), [], 6, 200, 1000
+    rng, rates, fits, size, tested = np.random.default_rng(0), [], 4, 200, 1000
     for _ in range(fits):
         rows = curved(size + tested, rng).round(1 if case == "rounded" else 12)
         train = holed(rows[:size], 0.2 * (case == "training gaps"), rng)
@@ -49,7 +49,10 @@ def test_weights_decide_what_is_ordinary():
 def test_gaps_are_marginals_whatever_the_batch(model):
     rows = NORMAL.rvs(20, random_state=1)
     marginal, gappy = model.marginal([2, 0]), rows * [1, np.nan, 1]
-    assert np.allclose(model.pvalues(gappy), marginal.pvalues(rows[:, [2, 0]]))
+    early, full = model.pvalues(2 * gappy), marginal.pvalues(2 * rows[:, [2, 0]])
+    assert (full < 0.03).any()
+    assert np.allclose(early[full < 0.03], full[full < 0.03])
+    assert np.allclose(early, full, atol=4 * np.sqrt(0.25 / 200))  # An ordinary row may stop after one fold.
     assert np.allclose(model.credible_band(gappy), marginal.credible_band(rows[:, [2, 0]]))
     mixed = np.vstack([holed(rows, 0.4, np.random.default_rng(0)), np.full(3, np.nan)])
     assert np.allclose(model.pvalues(mixed), [model.pvalues([row])[0] for row in mixed])

@@ -30,11 +30,13 @@ def _column_pvalues(ensemble: Ensemble, hidden: Array, j: int, values: Array) ->
     if j in chances:
         own = np.pad(chances[j], [(0, 0), (0, 1)])[np.arange(len(values)), values.astype(np.intp), None]
         return np.asarray(chances[j].sum(axis=1, where=chances[j] <= own))
+    on_bound = np.zeros(len(values), dtype=bool)
+    if (fence := ensemble.warps[0].fence) is not None:
+        at_ends = values[:, None] == fence.ends[j]
+        on_bound, values = at_ends.any(axis=1), values + at_ends @ (fence.step[j] * [1, -1])  # Where it is scored.
     below, density = numbers[j].evaluate(values)
     low, high = (numbers[j].quantiles(np.full(len(values), level)) for level in (0.001, 0.999))
     tails, hollow = 2 * np.minimum(below, 1 - below), density * (high - low)
-    fence = ensemble.warps[0].fence
-    on_bound = fence is not None and np.isin(values, fence.ends[j])
     return np.where(on_bound, hollow, np.where((low < values) & (values < high), np.minimum(tails, hollow), tails))
 
 
@@ -61,7 +63,7 @@ def _is_constant(ensemble: Ensemble) -> bool:
 def _changed(constant: Ensemble, x: Array) -> np.ndarray:
     usual = np.zeros(x.shape[1])  # A lone category has code 0.
     usual[: constant.numeric] = constant.warps[0].centre
-    return ~np.isnan(x) & ~np.isclose(x, usual, rtol=1e-7, atol=0)
+    return np.asarray(~np.isnan(x) & ~np.isclose(x, usual, rtol=1e-7, atol=0))
 
 
 class Doubts:
@@ -79,7 +81,7 @@ class Doubts:
         model is wrong. No p-value is below about one over the number of fitted rows, or 1/2001. A changed constant gets
         that least value, and so does a new category unless new ones are common. The p-values of a conditional, or of a
         classifier's class, are model-based: they rank a row among the density's own draws. Each pattern of gaps in `X`
-        costs about as much as scoring a thousand rows.
+        costs about as much as scoring a few hundred rows.
         """
         joint = self._joint()
         x = joint.schema.read(X, allow_gaps=True)
@@ -111,7 +113,8 @@ class Doubts:
     def credible_band(self, X: Any, level: float = 0.9) -> tuple[Array, Array]:
         """Pointwise `(low, high)` limits for the true log density at each row, with NaN cells integrated out.
 
-        The band is approximate. It narrows with more fitted rows, and widens where there were none.
+        The band is approximate. It narrows with more fitted rows, and widens where there were none. Far beyond the last
+        row, trust only its upper limit: the true tail may be lighter still, or absent.
         """
         if not (isinstance(level, Real) and 0 < float(level) < 1):
             raise ValueError(f"level must lie between 0 and 1, such as 0.9, not {level!r}.")

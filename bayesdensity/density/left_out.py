@@ -17,6 +17,7 @@ from ..table import Array
 
 # %% ../../nbs/density/12_left_out.ipynb #6132a593
 MOST_LEFT_OUT = 2000
+_ENOUGH = 30  # Left-out rows below a row with gaps, after which no further fold is scored for it.
 _TIE = 1e-6  # nats
 _NOVELTY = 1e7  # nats. It ranks a row with a category never seen below every row without one.
 
@@ -74,17 +75,23 @@ def _references(ensemble: Ensemble) -> list[tuple[Ensemble, Array, Array]]:
 def row_pvalues(ensemble: Ensemble, x: Array, impossible: np.ndarray, n_jobs: int | None) -> Array:
     """The p-value of each row, on the columns that it has. The `impossible` rows get the least there is."""
 
-    def rank(job: tuple[np.ndarray, np.ndarray, Ensemble, Array, Array]) -> Array:
-        rows, seen, density, reference, weights = job
-        density = density if len(seen) == x.shape[1] else density.marginal(seen)
-        scores = _ranking_scores(density, np.vstack([reference, x[rows]])[:, seen])
-        return weight_at_or_below(scores[len(reference) :], scores[: len(reference)], weights)
+    def rank(job: tuple[np.ndarray, np.ndarray]) -> None:
+        rows, seen = job
+        whole, below, total = len(seen) == x.shape[1], np.zeros(len(rows)), 0.0
+        for density, reference, weights in references:
+            density = density if whole else density.marginal(seen)
+            scores = _ranking_scores(density, np.vstack([reference, x[rows]])[:, seen])
+            below += weight_at_or_below(scores[len(reference) :], scores[: len(reference)], weights)
+            total += weights.sum()
+            pvalues[rows], unsettled = (1 + below) / (1 + total), whole | (below < _ENOUGH)
+            rows, below = rows[unsettled], below[unsettled]
+            if not len(rows):
+                break
 
-    references = _references(ensemble)
-    total = sum(weights.sum() for _, _, weights in references)
-    jobs = [(*pattern, *reference) for pattern in by_pattern(x) for reference in references]
-    below = np.where(np.isnan(x).all(axis=1), total, 0)
-    threads = n_jobs if len(x) + total > 1500 else 1  # Small jobs would only queue for the interpreter.
-    for job, weight in zip(jobs, thread_map(rank, jobs, threads), strict=True):
-        below[job[0]] += weight
-    return np.asarray(np.minimum((1 + np.where(impossible, 0, below)) / (1 + total), 1))
+    references, pvalues = _references(ensemble), np.ones(len(x))
+    jobs = [(block, seen) for rows, seen in by_pattern(x) for block in np.array_split(rows, 1 + len(rows) // 8192)]
+    thread_map(
+        rank, jobs, n_jobs if len(x) > 1000 * len(jobs) else 1
+    )  # Small jobs would only queue for the interpreter.
+    least = 1 / (1 + sum(weights.sum() for _, _, weights in references))
+    return np.where(impossible, least, np.minimum(pvalues, 1))
