@@ -6,6 +6,7 @@
 __all__ = ["is_missing", "require_one_spelling", "read_labels"]
 
 # %% ../nbs/03_labels.ipynb #54241b6f
+import warnings
 from typing import Any
 
 import narwhals as nw
@@ -20,16 +21,20 @@ def is_missing(cell: Any) -> bool:
     return cell is None or cell is np.ma.masked or (pandas is not None and cell is pandas.NA) or bool(cell != cell)
 
 
+def _cased_on_purpose(text: str) -> bool:
+    return len(text) == 1 or text not in (text.lower(), text.upper(), text.title(), text.capitalize())
+
+
 def require_one_spelling(values: Any, where: str) -> None:
-    """Refuse text values that differ only by case or spaces. Single letters, such as "a" and "A", may be codes."""
+    """Refuse text values that differ only by spaces or by the usual ways of typing case. Warn of those like codes."""
     seen: dict[str, str] = {}
     for text in (str(value) for value in values if isinstance(value, str)):
-        key = "".join(text.split())
-        if (first := seen.setdefault(key.casefold() if len(key) > 1 else key, text)) != text:
-            raise ValueError(
-                f"{first!r} and {text!r} in {where} differ only by case or spaces. "
-                "Spell them alike if they are the same, or rename one if they are not."
-            )
+        if (first := seen.setdefault("".join(text.split()).casefold(), text)) == text:
+            continue
+        message = f"{first!r} and {text!r} in {where} differ only by case or spaces."
+        if first.casefold() != text.casefold() or not (_cased_on_purpose(first) or _cased_on_purpose(text)):
+            raise ValueError(f"{message} Spell them alike if they are the same, or rename one if they are not.")
+        warnings.warn(f"{message} They look like codes, so they are kept apart.", stacklevel=2)
 
 
 def read_labels(y: Any, rows: int) -> tuple[np.ndarray, np.ndarray]:
