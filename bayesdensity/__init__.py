@@ -7,6 +7,7 @@ from types import ModuleType
 from . import covariance, wishart
 from .covariance.graphical import GraphicalCovariance
 from .covariance.wishart import WishartCovariance
+from .density.classifier import BayesClassifier
 from .density.estimator import BayesDensity
 from .density.queries import Density
 from .density.thesis_classifier import DensityClassifier
@@ -17,6 +18,7 @@ from .hermite.series_density import HermiteDensity
 
 __version__ = version("bayesdensity")
 __all__ = [
+    "BayesClassifier",
     "BayesDensity",
     "DecomposableGraph",
     "Density",

@@ -15,6 +15,7 @@ from sklearn.utils import Tags
 from .bayes_rule import BayesRule
 from .ensemble import Ensemble
 from .estimator import prepare_for, read_for
+from .left_out import with_left_out
 from .odds import Blend, fit_blend
 from .preparation import read_weights
 from .queries import Density, Joint
@@ -29,7 +30,7 @@ from ..table import Array, atomic_fit, record_columns
 def _judge(testimony: Testimony) -> Blend:
     table, plan = testimony.table, testimony.plan
     assert table.classes is not None
-    classes, weights = plan.folds(table.classes).ravel(), plan.folds(table.weights).ravel()
+    classes, weights = table.classes[: plan.members * plan.fold_size], plan.folds(table.weights).ravel()
     known = plan.folds(~np.isnan(table.x)).mean(axis=-1).ravel()
     has_company = np.bincount(table.classes)[classes] > 1
     log_priors = np.log(np.bincount(table.classes, table.weights))
@@ -39,13 +40,18 @@ def _judge(testimony: Testimony) -> Blend:
 def _class_ensemble(testimony: Testimony, code: int) -> Ensemble:
     table, plan = testimony.table, testimony.plan
     assert table.classes is not None
-    classes, weights = plan.folds(table.classes).ravel(), plan.folds(table.weights).ravel()
+    classes, weights = table.classes[: plan.members * plan.fold_size], plan.folds(table.weights).ravel()
     # The other classes' rows count as ten of its own, which is all that a class with few rows has to go on.
     weights = weights * np.where(classes == code, 1, min(1, 10 / weights.sum()))
     shares = stacking_weights(testimony.scores[:, np.arange(len(classes)), classes], weights)
     kept = np.flatnonzero(shares >= min(0.02, shares.max()))
     rungs = [testimony.witnesses[i][code] for i in kept]
-    return Ensemble(testimony.warps, rungs, shares[kept] / shares[kept].sum())
+    own = table.weights * (table.classes == code)
+    ensemble = Ensemble(testimony.warps, rungs, shares[kept] / shares[kept].sum(), size=max(float(own.sum()), 1))
+    # With too few left-out rows of its own, a class's p-values come from its draws.
+    return (
+        with_left_out(ensemble, table.recorded, own, plan.fold_size, 0) if np.sum(classes == code) >= 30 else ensemble
+    )
 
 
 # %% ../../nbs/density/24_classifier.ipynb #d830b9ca
@@ -111,7 +117,7 @@ class BayesClassifier(BayesRule, BaseEstimator):
         self._set_priors(counts[counts > 0].astype(float))
         table, seed = prepare_for(self, values, schema, weights, codes)
         self._testimony = call_witnesses(table, self.effort, seed, self.n_jobs) if len(table.columns) else None
-        self._blend = self._testimony and _judge(self._testimony)
+        self._blend = _judge(self._testimony) if self._testimony else None
         self._constant_parts, self.schema_ = table.constant_parts, table.schema
         record_columns(self, schema)
         return self

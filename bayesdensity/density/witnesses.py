@@ -15,6 +15,7 @@ from .mixture import Mixture
 from .preparation import Prepared
 from .views import Plan, View, fit_level
 from .warp import Warp, fit_warps
+from ..linalg import diagonal
 from ..parallel import one_blas_thread, progress_bar, thread_map
 from ..table import Array
 
@@ -54,6 +55,17 @@ def _plain_rungs(view: View, single: list[list[Mixture]]) -> dict[str, list[list
         "1, with independent columns": [
             [replace(m, shapes=m.shapes * identity, dof=30) for m in part] for part in single
         ],
+    }
+
+
+def _kernel_shapes(view: View, single: list[list[Mixture]]) -> dict[str, Array]:
+    identity = np.eye(view.pooled.shape[-1])
+    telling = np.var([[member.means[0, 0] for member in members] for members in single], axis=0) / diagonal(view.pooled)
+    telling *= len(identity) / (telling.sum(axis=1, keepdims=True) + 1e-12)
+    return {
+        "round": np.broadcast_to(identity, view.pooled.shape),
+        "pooled": view.pooled * (0.7 + 0.3 * identity),
+        "narrow where classes differ": identity / (telling + 0.3)[:, None],
     }
 
 
@@ -107,8 +119,7 @@ def call_witnesses(table: Prepared, effort: float, seed: int, n_jobs: int | None
                 for label, mixtures in ({f"up to {max(counts)}": fit} | plain).items():
                     witnesses.append([Rung(view.index, label, part) for part in mixtures])
                 if plain and n * max(1, sum(table.levels) / 100) <= 8000 * effort and (n < 1500 or view.index == 0):
-                    softened = view.pooled * (0.7 + 0.3 * np.eye(d))
-                    for label, shapes in {"round": softened * 0 + np.eye(d), "pooled": softened}.items():
+                    for label, shapes in _kernel_shapes(view, fit).items():
                         witnesses.append(_kernel_rungs(view, shapes, f"one a row, {label}", plan, weights))
             bar.update(sum(counts))
 
