@@ -40,11 +40,11 @@ _USUAL_TOTAL = 1.3
 def fit_blend(by_rung: Array, known: Array, classes: np.ndarray, row_weights: Array, log_priors: Array) -> Blend:
     """The blend that best predicts left-out rows' `classes`, given the priors under which those rows arose."""
     evidence, (rungs, _, count) = _evidence(by_rung), by_rung.shape
-    sizes = np.sqrt((evidence**2).mean(axis=(1, 2))) + 0.1
+    sizes = 1.5 * (evidence**2).mean(axis=(1, 2)) ** 0.3 + 0.1
     sizes += 50 / max(row_weights.sum(), 3) ** 2  # A handful of rows may well understate how loud a witness can be.
     evidence /= sizes[:, None, None]
     truth, fade = np.eye(count)[classes] * row_weights[:, None], 60 / max(row_weights.sum(), 30)
-    alike, total = 0.6 * rungs * fade**0.7, 5 * fade
+    alike, total = 0.6 * rungs * fade**0.7, 2.5 * fade
 
     def loss(parameters: Array) -> tuple[float, Array]:
         w, b = parameters[:rungs], parameters[rungs:]
