@@ -55,7 +55,7 @@ def intervals(table):
         linear = [RidgeCV(np.geomspace(1e-4, 1e3, 15)).fit(np.delete(train, j, 1), train[:, j]) for j in range(d)]
         residuals.append(test - np.column_stack([fit.predict(np.delete(test, j, 1)) for j, fit in enumerate(linear)]))
     coverage = np.vstack(covered).mean()
-    # The linear model is told the new rows' errors, so that it has exactly our coverage in every column.
+    # The linear model is told the new rows' errors, so that it has our overall coverage in every column.
     return coverage, np.vstack(widths).mean() / (2 * np.quantile(np.abs(np.vstack(residuals)), coverage, axis=0).mean())
 
 
