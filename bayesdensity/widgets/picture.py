@@ -33,8 +33,9 @@ def as_html(text: object) -> str:
 
 # %% ../../nbs/widgets/00_picture.ipynb #3b18cfeb
 def _wipe(ax: Axes) -> None:
-    for artist in [*ax.collections, *ax.lines, *ax.patches, *ax.texts, *ax.images, *ax.artists, ax.get_legend()]:
-        if artist is not None:
+    # One kind at a time, because contours take their labels with them.
+    for kind in (ax.collections, ax.lines, ax.patches, ax.texts, ax.images, ax.artists, [ax.get_legend()]):
+        for artist in list(filter(None, kind)):
             artist.remove()
     ax.containers.clear()
     ax.set_prop_cycle(None)
