@@ -44,8 +44,8 @@ def test_every_control_changes_the_picture_or_shows_a_message(name):
 
 def draw_contour(figure, top, label):
     ax = figure.axes[0] if figure.axes else figure.add_subplot()
-    ax.clabel(ax.contour([[0, 1], [1, top]], zorder=3))
-    ax.set(ylim=(0, top), xlabel=label)
+    ax.set(xlim=(0, 1), ylim=(0, top), xlabel=label)
+    ax.clabel(ax.contour([0.2, 0.8], [0.2, 0.8], [[0, 1], [1, top]]))
 
 
 def test_kept_axes_give_the_pixels_of_a_new_figure():

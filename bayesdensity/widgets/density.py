@@ -6,18 +6,21 @@
 __all__ = ["explore_density"]
 
 # %% ../../nbs/widgets/01_density.ipynb #033919af
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, ScalarFormatter
 from sklearn.datasets import load_wine
 
 from ..density.estimator import BayesDensity
 from ..density.queries import Density
-from ..plots.density import density_contours
-from ..plots.style import INK, RED, plain
+from ..plots.density import draw_regions
+from ..plots.marginals import Marginals, name_column, read_points, scattered, span
+from ..plots.style import INK, RED, axes_or_new
 from ..table import Array, Schema
 from .picture import LivePicture, as_html
 
@@ -44,13 +47,25 @@ def _panel(schema: Schema, main: list[Any], holders: list[Any]) -> Any:
     return widgets.VBox([widgets.HBox(main, layout={"flex_flow": "row wrap"}), folded], layout={"max_width": "760px"})
 
 
-def _limits(draws: Array, cells: Array) -> tuple[float, float]:
-    """Room for the model's bulk and the rows. It ignores the held values, so that the region is seen to move."""
-    low, high = np.quantile(draws, [0.003, 0.997])
-    near = cells[np.abs(cells - (low + high) / 2) < 2 * (high - low)]
-    low, high = near.min(initial=low), near.max(initial=high)
-    margin = 0.06 * (high - low or abs(high) or 1)
-    return low - margin, high + margin
+# %% ../../nbs/widgets/01_density.ipynb #dcbfbea7
+class _Pair(Marginals):
+    """A density of two columns, scored on one grid."""
+
+    def __init__(self, density: Density) -> None:
+        super().__init__(density, None, [0, 1])
+        self.scores: Array | None = None
+
+    def marginal(self, positions: Sequence[int]) -> Any:
+        return self.model
+
+    def log_density(self, positions: Sequence[int], x: Array) -> Array:
+        if self.scores is None:
+            self.scores = super().log_density(positions, x)
+        return self.scores
+
+
+def _add_axes(figure: Figure) -> None:
+    axes_or_new(figure.add_axes((0.13, 0.13, 0.84, 0.8)))
 
 
 # %% ../../nbs/widgets/01_density.ipynb #3d1e7832
@@ -58,26 +73,26 @@ def explore_density(table: Any = None, model: Density | None = None) -> LivePict
     """See the smallest region of two columns that holds a share of the rows, hold other columns, and mark anomalies.
 
     `table` is drawn as points, and fitted unless `model` is given. With neither, it is scikit-learn's wine table.
-    It may have gaps, and category columns, which can be held. The slider of column j is `controls[f"given_{j}"]`.
+    It may have gaps and category columns. The slider of column j is `controls[f"given_{j}"]`.
     """
     if model is None:
         table = load_wine(as_frame=True).data if table is None else table
         model = BayesDensity().fit(table)
     schema = model.schema_
-    numeric = [j for j in range(len(schema.labels)) if j not in schema.levels]
-    if len(numeric) < 2:
-        raise ValueError("This widget needs a table with at least two columns of numbers.")
-    rows = np.empty((0, len(schema.labels))) if table is None else schema.read(table, allow_gaps=True)
-    draws = schema.read(model.sample(2000, random_state=0), allow_gaps=True)
+    if len(schema.labels) < 2:
+        raise ValueError("This widget needs a table with at least two columns.")
+    rows, draws = read_points(schema, table), schema.read(model.sample(2000, random_state=0), allow_gaps=True)
+    # The limits ignore the held values, so that the region is seen to move.
+    limits = [span(schema, j, column, rows[:, j]) for j, column in enumerate(draws.T)]
     reach = [0 if j in schema.levels else column.std() / 2 for j, column in enumerate(draws.T)]
     holders = [_holder(schema, j, column) for j, column in enumerate(draws.T)]
     pvalues = cache(lambda: model.pvalues(table))
 
     @lru_cache(maxsize=32)
-    def pair(across: int, up: int, held: tuple[tuple[int, Any], ...]) -> Density:
+    def pair(across: int, up: int, held: tuple[tuple[int, Any], ...]) -> _Pair:
         part = model.marginal([schema.labels[j] for j in (across, up, *dict(held))])
         values = [schema.levels[j][value] if j in schema.levels else value for j, value in held]
-        return part.condition(dict(zip(part.schema_.labels[2:], values, strict=True))) if held else part
+        return _Pair(part.condition(dict(zip(part.schema_.labels[2:], values, strict=True))) if held else part)
 
     def draw(figure: Figure, across: int, up: int, share: int, alarms: int = 0, **given: Any) -> str:
         for j, holder in enumerate(holders):
@@ -85,13 +100,15 @@ def explore_density(table: Any = None, model: Density | None = None) -> LivePict
         if across == up:
             raise ValueError("Choose two different columns.")
         held = {j: value for j, value in enumerate(given.values()) if value != "any" and j not in (across, up)}
-        density, ax, points = pair(across, up, tuple(held.items())), figure.axes[0], rows[:, [across, up]]
-        density_contours(density, None, density.schema_.labels, [share / 100], ax)
+        ax, points = figure.axes[0], scattered(schema, rows, [across, up])
+        draw_regions(pair(across, up, tuple(held.items())), [0, 1], [share / 100], ax, size=50)
         near = (np.abs(rows[:, list(held)] - list(held.values())) <= [reach[j] for j in held]).all(axis=1)
         for chosen, colour in [(~near, "#c8c8c8"), (near, INK)]:
             ax.plot(*points[chosen].T, ".", color=colour, markersize=5 if len(rows) < 1000 else 1.5)
-        ax.set(xlim=_limits(draws[:, across], points[:, 0]), ylim=_limits(draws[:, up], points[:, 1]))
-        ax.set(xlabel=plain(schema.label(across)), ylabel=plain(schema.label(up)))
+        ax.set(xlim=limits[across], ylim=limits[up])
+        for axis, j in [(ax.xaxis, across), (ax.yaxis, up)]:
+            axis.set(major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]), major_formatter=ScalarFormatter())
+            name_column(axis, schema, j, most=10)
 
         caption = f"The region holds {share}% of {schema.label(across)} and {schema.label(up)}"
         if held:
@@ -104,14 +121,14 @@ def explore_density(table: Any = None, model: Density | None = None) -> LivePict
         hidden = np.isnan(points).any(axis=1).sum()
         return caption + (f". Not drawn, for a gap in one of the two: {hidden} row(s)." if hidden else ".")
 
-    options = [(schema.label(j), j) for j in numeric]
+    options = [(schema.label(j), j) for j in range(len(schema.labels))]
     main = {
-        "across": widgets.Dropdown(options=options, value=numeric[0], description="across"),
-        "up": widgets.Dropdown(options=options, value=numeric[1], description="up"),
+        "across": widgets.Dropdown(options=options, value=0, description="across"),
+        "up": widgets.Dropdown(options=options, value=1, description="up"),
         "share": widgets.IntSlider(80, min=5, max=99, description="share, %", continuous_update=False),
     }
     if len(rows):
         main["alarms"] = widgets.IntSlider(0, min=0, max=30, description="unusual, %", continuous_update=False)
     controls = main | {f"given_{j}": holder for j, holder in enumerate(holders)}
     panel = _panel(schema, list(main.values()), holders)
-    return LivePicture(draw, controls, setup=lambda figure: figure.add_axes((0.12, 0.12, 0.85, 0.81)), panel=panel)
+    return LivePicture(draw, controls, setup=_add_axes, panel=panel)

@@ -16,7 +16,7 @@ from scipy import stats
 
 from ..hermite.log_density import LogHermiteDensity
 from ..hermite.series_density import HermiteDensity
-from ..plots.style import BLUE, GREEN, INK, RED, plain
+from ..plots.style import BLUE, GREEN, INK, RED, axes_or_new, name_axis
 from ..table import Array, read_table
 from .picture import LivePicture
 
@@ -51,16 +51,17 @@ def _read_values(values: Any) -> tuple[Array, str]:
 def _add_axes(figure: Figure) -> None:
     curves, bars = figure.add_axes((0.085, 0.13, 0.56, 0.83)), figure.add_axes((0.735, 0.13, 0.255, 0.83))
     curves.set(ylabel="density")
+    curves.locator_params(nbins=5)
     bars.set(xlabel="rank", ylabel="coefficient of the series", xlim=(2.3, _TOP_RANK + 0.7), ylim=(-1, 1))
     bars.set(xticks=range(3, _TOP_RANK + 1, 3), yticks=[-1, 0, 1])
     for ax in figure.axes:
-        ax.spines[["top", "right"]].set_visible(False)
+        axes_or_new(ax)
 
 
 def _draw_coefficients(ax: Axes, series: HermiteDensity) -> None:
     ranks = series.multi_indices_[3:, 0]  # Ranks 1 and 2 vanish once the values are standardised.
-    ax.vlines(ranks, 0, series.means_[3:], color="#c8c8c8", linewidth=11, label="from the rows")
-    ax.vlines(ranks, 0, series.coefficients_[3:], color=BLUE, linewidth=5, label="shrunk")
+    ax.vlines(ranks, 0, series.means_[3:], color="#c8c8c8", linewidth=11)
+    ax.vlines(ranks, 0, series.coefficients_[3:], color=BLUE, linewidth=5)
     ax.axhline(0, color=INK, linewidth=0.6)
     ax.set_ylim(np.array([-1, 1]) * np.ceil(np.abs(series.means_[3:]).max(initial=1)))
     ax.set_yticks([ax.get_ylim()[0], 0, ax.get_ylim()[1]])
@@ -83,7 +84,7 @@ def explore_hermite(values: Any = None) -> LivePicture:
     def draw(figure: Figure, rank: int, n: int, pi: float, lam: float, truth: str = "yours") -> str:
         (ax, bars), column = figure.axes, columns[truth]
         rows, (low, high) = column[:n, None], np.quantile(column, [0.002, 0.998])
-        grid = np.linspace(low - column.std(), high + column.std(), 300)
+        grid = np.linspace(low - 1.8 * column.std(), high + 1.2 * column.std(), 300)
         series = HermiteDensity(rank, precisions="geometric", pi=pi, lam=lam).fit(rows)
         family = LogHermiteDensity(rank, pi=pi, lam=lam).fit(rows)
         if truths:
@@ -96,9 +97,11 @@ def explore_hermite(values: Any = None) -> LivePicture:
         raw, top = series.raw_density(grid[:, None]), heights.max()
         ax.plot(grid, raw, color=BLUE, label="series")
         ax.fill_between(grid, np.minimum(raw, 0), color=RED, linewidth=0, label="its negative part")
+        ax.plot(grid, np.where(raw < -1e-3 * top, raw, np.nan), color=RED, linewidth=3)
         ax.plot(grid, np.exp(family.score_samples(grid[:, None])), "--", color=GREEN, label="series in the exponent")
         ax.plot(rows[:300], np.full(min(n, 300), -0.17 * top), "|", color=INK, alpha=0.4)
-        ax.set(xlim=grid[[0, -1]], ylim=(-0.2 * top, 1.45 * top), xlabel=plain(label))
+        ax.set(xlim=grid[[0, -1]], ylim=(-0.2 * top, 1.45 * top))
+        name_axis(ax.xaxis, label)
         ax.legend(loc="upper right", ncols=2, frameon=False, fontsize=9)
         _draw_coefficients(bars, series)
         return f"From {n} rows, the series of rank {rank} has a negative mass of {series.negative_mass_:.2%}."

@@ -13,7 +13,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..plots.style import BLUE, GREEN, INK, ORANGE, RED
+from ..plots.style import BLUE, GREEN, INK, ORANGE, RED, axes_or_new
 from ..table import Array
 from .picture import LivePicture
 from .wishart import read_covariance
@@ -34,7 +34,7 @@ def _add_axes(figure: Figure) -> None:
         ax = figure.add_axes((left, 0.14, 0.245, 0.81), xscale="log", yscale="log")
         ax.set(**settings)
         ax.minorticks_off()
-        ax.spines[["top", "right"]].set_visible(False)
+        axes_or_new(ax)
         for axis in (ax.xaxis, ax.yaxis):
             axis.set_major_formatter("{x:g}")
 
@@ -43,7 +43,7 @@ def _draw_ratios(ax: Axes, grid: Array, ratios: list[float], here: tuple[float, 
     for colour, side, height, word in [(GREEN, np.less, 0.03, "wins"), (RED, np.greater, 0.95, "loses")]:
         where = side(ratios, 1).tolist()
         ax.fill_between(grid, ratios, 1, where=where, interpolate=True, color=colour, alpha=0.25, linewidth=0)
-        ax.text(0.04, height, word, color=colour, transform=ax.transAxes)
+        ax.text(0.5, height, word, color=colour, ha="center", transform=ax.transAxes)
     ax.plot(grid, ratios, color=BLUE)
     ax.plot(here[0], np.clip(here[1], *ax.get_ylim()), "o", color=INK, clip_on=False)
 

@@ -11,12 +11,12 @@ from typing import Any
 import ipywidgets as widgets
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from scipy import stats
 
-from ..plots.style import BLUE, GREEN, INK, ORANGE, PURPLE, plain
-from ..table import Array, Schema, read_table
+from ..plots.covariance import covariance_ellipses, read_matrices
+from ..plots.style import GREEN, INK, ORANGE, PURPLE, axes_or_new, name_axis
+from ..table import Array, Schema
 from .picture import LivePicture
 from ..wishart.inverse import inverse_wishart_mean, inverse_wishart_variance
 from ..wishart.matrices import read_positive_definite
@@ -26,9 +26,10 @@ from ..wishart.moments import wishart_mean, wishart_variance
 # %% ../../nbs/widgets/03_wishart.ipynb #df4983fe
 def read_covariance(covariance: Any) -> tuple[Array, Schema]:
     """A covariance and its columns, from a matrix, a frame such as `table.cov()`, or a fitted estimator."""
-    given = getattr(covariance, "covariance_", covariance)
-    matrix = read_positive_definite(given, "covariance")
-    return matrix, covariance.schema_ if hasattr(covariance, "schema_") else read_table(given)[1]
+    stack, schema = read_matrices(covariance)
+    if len(stack) != 1:
+        raise ValueError(f"Give one covariance, not {len(stack)}.")
+    return read_positive_definite(stack[0], "covariance"), schema
 
 
 # %% ../../nbs/widgets/03_wishart.ipynb #50bdb5ff
@@ -47,7 +48,7 @@ def _simulate(law: str, dof: int, centre: Array, draws: int) -> tuple[Array, Arr
 
 
 def _add_axes(figure: Figure) -> None:
-    figure.add_axes((0.085, 0.13, 0.39, 0.82))
+    figure.add_axes((0.095, 0.13, 0.38, 0.82)).locator_params(nbins=5)
     means, variances = figure.add_axes((0.6, 0.58, 0.38, 0.37)), figure.add_axes((0.6, 0.13, 0.38, 0.37))
     for ax in (means, variances):
         ax.set(xscale="log", xlim=(2, _MOST_DRAWS))
@@ -56,17 +57,14 @@ def _add_axes(figure: Figure) -> None:
     means.set(ylim=(-1, 1), yticks=[-1, 0, 1], ylabel="mean − lemma,\nin deviations")
     variances.set(ylim=(0, 2), yticks=[0, 1, 2], ylabel="variance\n÷ lemma", xlabel="simulated draws")
     for ax in figure.axes:
-        ax.spines[["top", "right"]].set_visible(False)
+        axes_or_new(ax)
 
 
 def _draw_ellipses(ax: Axes, matrices: Array, centre: Array) -> None:
-    angles = np.linspace(0, 2 * np.pi, 49)
-    circle = np.array([np.cos(angles), np.sin(angles)])
-    outlines = (np.linalg.cholesky(matrices) @ circle).swapaxes(1, 2)
-    ax.add_collection(LineCollection(list(outlines), color=BLUE, alpha=0.35, linewidth=0.8))
-    ax.plot(*np.linalg.cholesky(centre) @ circle, color=INK, linewidth=2.2)
-    ax.text(0.03, 0.98, f"{len(matrices)} draws, and their law's mean", transform=ax.transAxes, fontsize=9)
-    width, height = 2 * np.sqrt(centre.diagonal())
+    covariance_ellipses(matrices, ax=ax)
+    covariance_ellipses(centre, ax=ax).lines[-1].set(color=INK, linewidth=2.2)
+    ax.text(0.03, 0.98, f"{len(matrices)} draws and the mean, as 95% ellipses", transform=ax.transAxes, fontsize=9)
+    width, height = 4.8 * np.sqrt(centre.diagonal())
     ax.set(xlim=(-width, width), ylim=(-height, height))
 
 
@@ -103,7 +101,8 @@ def explore_wishart(covariance: Any = None) -> LivePicture:
         matrices, mean, variance = _simulate(law, dof, centre, draws)
         ellipses, means, variances = figure.axes
         _draw_ellipses(ellipses, matrices[:40], mean)
-        ellipses.set(xlabel=plain(schema.label(across)), ylabel=plain(schema.label(up)))
+        name_axis(ellipses.xaxis, schema.label(across))
+        name_axis(ellipses.yaxis, schema.label(up))
         _draw_moments(means, variances, (matrices - mean) / np.sqrt(variance))
         entry = matrices[:, 0, 1]
         return (
