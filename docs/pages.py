@@ -26,6 +26,7 @@ class StaticPage(Processor):
                 forms["text/markdown"] = f"```{{=html}}\n{''.join(forms.pop('text/html'))}\n```"
         if cell.cell_type == "markdown" and cell.get("source"):
             cell.source = cell.source.replace("../docs/benchmarks.md", "benchmarks.md")
+            cell.source = re.sub(r"\\tag\{(.*?)\}", r"\\qquad\\text{(\1)}", cell.source)  # MathML drops tags.
 
     def end(self) -> None:
         self.nb.metadata.pop("widgets", None)

@@ -59,6 +59,11 @@ def wait_for(condition, failure, seconds=PATIENCE):
     return result
 
 
+def listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
+
+
 @contextmanager
 def serving(folder, module, *options):
     """Run a Jupyter server on loopback, with a token and none of the user's settings, and give its address."""
@@ -71,7 +76,7 @@ def serving(folder, module, *options):
     with log.open("w") as output:
         server = subprocess.Popen(command, cwd=folder, env=environment, stdout=output, stderr=output)
     try:
-        wait_for(lambda: server.poll() is not None or f":{port}/" in log.read_text(), "The server did not start.")
+        wait_for(lambda: server.poll() is not None or listening(port), "The server did not start.")
         assert server.poll() is None, log.read_text()
         yield f"http://127.0.0.1:{port}", token
     finally:
