@@ -113,7 +113,7 @@ def test_priors_show_the_study():
         for name, value in {"first": 30, "second": 5, "n": 50, "matrix": "precision"}.items():
             widget.controls[name].value = value
     graph, covariance, _ = bd.wishart.two_cliques_problem()
-    expected = bd.wishart.simulate_risks(graph, covariance, 50, [30, 5], replicates=8)["IW_PG(δ, D)"]
+    expected = bd.wishart.simulate_risks(graph, covariance, 50, [30, 5], replicates=6)["IW_PG(δ, D)"]
     risks, scree = widget.figure.axes
     assert float(texts(risks)[0].split()[0]) == pytest.approx(expected.risks["stein", "precision"], rel=0.01)
     assert texts(risks)[3:] == ["too few rows"] * 3

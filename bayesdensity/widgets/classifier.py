@@ -19,7 +19,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..density.classifier import BayesClassifier
 from ..labels import read_labels
-from ..plots.style import INK, PALETTE, plain
+from ..plots.style import INK, PALETTE, lettering, name_axis, plain
 from ..table import Array
 from .picture import LivePicture
 
@@ -126,7 +126,7 @@ class _CaseExplorer(LivePicture):
             bars.hlines([place, place], 0, [1, chances[0, code]], ["#eeeeee", colour], linewidth=14)
             bars.plot(chances[1, code], place, "|", color=INK, markersize=19, clip_on=False)
             label = f"{str(self.model.classes_[code])[:22]}: {chances[0, code]:.1%}"
-            bars.annotate(plain(label), (0, place), (0, 12), textcoords="offset points")
+            bars.annotate(plain(label), (0, place), (0, 12), textcoords="offset points", **lettering(label))
             curves.plot(self.stops, odds[2:, code], "s" if levels else "-", color=colour, linewidth=2)
             if self.withheld[j]:
                 curves.axhline(odds[0, code], color=colour, linestyle=":")
@@ -137,17 +137,20 @@ class _CaseExplorer(LivePicture):
         changed = ~self.withheld & (self.row != self.cases[case])
         parts = [self.notes[case], _odds_in_words(self.model, log_chances[0])]
         for heading, which in [("Changed", changed), ("Withheld", self.withheld)]:
-            if listed := [self.names[k] for k in np.flatnonzero(which)]:
+            if listed := [self.names[k] for k in np.flatnonzero(which).tolist()]:
                 parts.append(f"{heading}: {', '.join(listed) if len(listed) <= 8 else f'{len(listed)} measurements'}.")
         return " ".join(parts)
 
     def _label_measurement(self, ax: Any, j: int) -> None:
         low, high = self.stops[[0, -1]]
         margin = 0.03 * (high - low) or 0.5
-        ax.set(xlim=(low - margin, high + margin), xlabel=plain(self.names[j]))
+        ax.set_xlim(low - margin, high + margin)
+        name_axis(ax.xaxis, self.names[j])
         if levels := self.model.schema_.levels.get(j):
             step = 1 + len(levels) // 7
-            ax.set_xticks(self.stops[::step], [plain(str(level)[:10]) for level in levels[::step]])
+            ax.set_xticks(
+                self.stops[::step], [plain(str(level)[:10]) for level in levels[::step]], **lettering(*levels)
+            )
         else:
             ax.xaxis.set(major_locator=MaxNLocator(5), major_formatter=ScalarFormatter())
 

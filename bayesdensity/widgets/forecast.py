@@ -11,13 +11,13 @@ from typing import Any
 
 import ipywidgets as widgets
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from ..covariance.graphical import GraphicalCovariance
 from ..graphs.decomposable import DecomposableGraph
-from ..plots.style import BLUE, INK, ORANGE, plain
+from ..plots.forecast import forecast_fan
+from ..plots.style import BLUE, GREY, ORANGE, name_ticks
 from ..table import Array, read_table
 from .picture import LivePicture
 
@@ -37,36 +37,19 @@ def simulated_days(count: int = 100) -> Array:
 _WIDEST = 12
 
 
-def _add_axes(figure: Figure, names: list[str], widest: int) -> None:
-    p, ticks = len(names), [-1000, -100, -10, 0, 10, 100]
+def _add_axes(figure: Figure, p: int, widest: int) -> None:
+    ticks = [-1000, -100, -10, 0, 10, 100]
     band = figure.add_axes((0.05, 0.62, 0.2, 0.31), xticks=[], yticks=[], xlim=(0, p), ylim=(p, 0), aspect=1)
     evidence = figure.add_axes((0.08, 0.11, 0.2, 0.39), xlabel="width", xlim=(-0.5, widest + 0.5))
     evidence.set_yscale("symlog", linthresh=10)
     evidence.set(ylim=(-5000, 500), yticks=ticks, yticklabels=[f"{tick:+}" if tick else "0" for tick in ticks])
     evidence.set_xticks(range(0, widest + 1, 1 + widest // 6))
     evidence.minorticks_off()
-    fan = figure.add_axes((0.37, 0.11, 0.6, 0.82), xlim=(-0.5, p - 0.5))
-    labels = [name if len(name) <= 12 else name[:11] + "…" for name in names]
-    step = 1 + p * (2 + max(map(len, labels))) // 56
-    fan.set_xticks(range(0, p, step), [plain(label) for label in labels[::step]])
-    titles = ["Your graph", "Log evidence", "Forecast, with 50% and 90% intervals (dots: what happened)"]
+    fan = figure.add_axes((0.37, 0.17, 0.6, 0.76), xlim=(-0.5, p - 0.5))
+    titles = ["Your graph", "Log evidence", "The rest of a row that was not fitted"]
     for ax, title in zip([band, evidence, fan], titles, strict=True):
         ax.set_title(title, fontsize=11, y=1.01)
         ax.spines[["top", "right"]].set_visible(ax is band)
-
-
-def _draw_fan(ax: Axes, model: GraphicalCovariance, truth: Array, known: int) -> float:
-    """Returns the forecast's mean absolute error."""
-    places = np.arange(len(truth))
-    row = np.where(places < known, truth, np.nan)[None]
-    for level in (0.5, 0.9):
-        low, high = (end[0] for end in model.predict_interval(row, level))
-        ax.fill_between(places, low, high, color=BLUE, alpha=0.2, linewidth=0)
-    middle = model.impute(row)[0]
-    ax.plot(places[known - 1 :], middle[known - 1 :], color=BLUE, linewidth=2)
-    ax.plot(places[:known], truth[:known], ".-", color=INK)
-    ax.plot(places[known:], truth[known:], "o", color=ORANGE, markersize=5)
-    return float(np.abs(middle - truth)[known:].mean())
 
 
 # %% ../../nbs/widgets/08_forecast.ipynb #48d1fcf7
@@ -85,6 +68,7 @@ def explore_forecast(table: Any = None) -> LivePicture:
         raise ValueError(f"This widget takes 2 to 500 columns, but the table has {p:,}.")
     fitted, widest, kind = n - n // 5, min(_WIDEST, p - 1), "Simulated day" if table is None else "Row"
     bands = GraphicalCovariance([DecomposableGraph.band(p, width) for width in range(widest + 1)]).fit(values[:fitted])
+    names = [name if len(name) <= 9 else name[:8] + "…" for name in map(str, schema.labels)]
     best, margin = bands.candidate_scores_.max(), 0.15 * np.ptp(values) or 1
 
     @lru_cache(maxsize=16)
@@ -99,13 +83,16 @@ def explore_forecast(table: Any = None) -> LivePicture:
         band.pcolormesh(joined, cmap=ListedColormap([BLUE]))
         band.plot([cut, cut, 0], [0, cut, cut], color=ORANGE)
         gain = model.log_evidence_ - best
-        evidence.plot(np.maximum(bands.candidate_scores_ - best, -4000), ".-", color="#999999")
+        evidence.plot(np.maximum(bands.candidate_scores_ - best, -4000), ".-", color=GREY)
         evidence.plot([first, second], [np.clip(gain, -4000, 400)] * 2, "o-", color=BLUE)
-        error = _draw_fan(fan, model, values[row], known)
+        given = np.where(np.arange(p) < known, values[row], np.nan)
+        forecast_fan(model, given, values[row], fan)
+        name_ticks(fan.xaxis, names, 13)
+        error = np.abs(model.impute([given])[0] - values[row])[known:].mean()
         fan.set_ylim(values.min() - margin, values.max() + margin)
         return (
             f"Your graph (blue) has log evidence {gain:+,.1f} against the best plain band (grey), of width "
-            f"{bands.candidate_scores_.argmax()}. {kind} {row}, not fitted, is missed by {error:.3g} on average."
+            f"{bands.candidate_scores_.argmax()}. {kind} {row} is missed by {error:.3g} on average."
         )
 
     def slider(description: str, value: int, least: int, most: int) -> Any:
@@ -118,5 +105,4 @@ def explore_forecast(table: Any = None) -> LivePicture:
         "known": slider("known", p // 2, 1, p),
         "row": slider("row", n - 1, fitted, n - 1),
     }
-    names = [str(label) for label in schema.labels]
-    return LivePicture(draw, controls, (8, 4), lambda figure: _add_axes(figure, names, widest))
+    return LivePicture(draw, controls, (8, 4), lambda figure: _add_axes(figure, p, widest))

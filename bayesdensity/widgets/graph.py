@@ -20,7 +20,7 @@ from sklearn.datasets import load_wine
 from ..covariance.graphical import GraphicalCovariance
 from ..graphs.chordal import NotDecomposable
 from ..graphs.decomposable import DecomposableGraph
-from ..plots.style import BLUE, INK, RED, plain
+from ..plots.style import BLUE, INK, RED, lettering, plain
 from ..table import Array, read_table
 from .picture import LivePicture
 
@@ -39,9 +39,9 @@ def _draw_graph(ax: Axes, names: Sequence[str], edges: _Edges, cycle: _Edges, ch
     colours, widths = [RED if e in cycle else BLUE for e in listed], [4 if e in cycle else 1.8 for e in listed]
     ax.add_collection(LineCollection([places[list(edge)] for edge in listed], colors=colours, linewidths=widths))
     fills = ["#ffe2a8" if j == chosen else "white" for j in range(len(names))]
-    ax.scatter(*places.T, s=min(420, 7000 / len(names)), c=fills, edgecolors=INK, zorder=3)
+    ax.scatter(places[:, 0], places[:, 1], s=min(420, 7000 / len(names)), c=fills, edgecolors=INK, zorder=3)
     for j, (x, y) in enumerate(places):
-        ax.text(x, y, str(j), ha="center", va="center_baseline")
+        ax.text(x, y, str(j), ha="center", va="center_baseline", fontsize=10 if len(names) <= 20 else 8)
 
 
 def _draw_precision(ax: Axes, correlations: Array) -> None:
@@ -85,9 +85,10 @@ class _GraphExplorer(LivePicture):
     def _add_axes(self, figure: Figure) -> None:
         p = len(self.names)
         figure.add_axes((0.01, 0.02, 0.41, 0.86), xlim=(-1.2, 1.2), ylim=(-1.2, 1.2), aspect=1).set_axis_off()
-        ax = figure.add_axes((0.615, 0.08, 0.38, 0.8), xlim=(-0.5, p - 0.5), ylim=(p - 0.5, -0.5))
-        labels = [plain(f"{name if len(name) <= 18 else name[:17] + '…'}  {j}") for j, name in enumerate(self.names)]
-        ax.set(xticks=range(0, p, 1 + p // 16), yticks=range(p), yticklabels=labels)
+        ax = figure.add_axes((0.615, 0.08, 0.37, 0.8), xlim=(-0.5, p - 0.5), ylim=(p - 0.5, -0.5))
+        labels = [plain(f"{name if len(name) <= 17 else name[:16] + '…'}  {j}") for j, name in enumerate(self.names)]
+        ax.set_xticks(range(0, p, 1 + p // 16))
+        ax.set_yticks(range(p), labels, **lettering(*labels))
         ax.tick_params(length=0, labelsize=min(9, 200 / p))
         ax.spines[:].set_color("#cccccc")
         ax.set_title("Precision, as partial correlations", fontsize=11, y=1.02)
