@@ -123,7 +123,7 @@ class _CaseExplorer(LivePicture):
         odds, levels = np.clip(logit(chances) / np.log(10), -6.2, 6.2), self.model.schema_.levels.get(j)
         for place, code in enumerate(shown):
             colour = PALETTE[place]
-            bars.hlines([place, place], 0, [1, chances[0, code]], ["#eeeeee", colour], linewidth=14)
+            bars.hlines([place, place], 0, [1, chances[0, code]], [colour + "22", colour], linewidth=14)
             bars.plot(chances[1, code], place, "|", color=INK, markersize=19, clip_on=False)
             label = f"{str(self.model.classes_[code])[:22]}: {chances[0, code]:.1%}"
             bars.annotate(plain(label), (0, place), (0, 12), textcoords="offset points", **lettering(label))

@@ -13,6 +13,7 @@ import ipywidgets as widgets
 import numpy as np
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 
 from ..covariance.graphical import GraphicalCovariance
 from ..graphs.decomposable import DecomposableGraph
@@ -46,7 +47,7 @@ def _add_axes(figure: Figure, p: int, widest: int) -> None:
     evidence.set_xticks(range(0, widest + 1, 1 + widest // 6))
     evidence.minorticks_off()
     fan = figure.add_axes((0.37, 0.17, 0.6, 0.76), xlim=(-0.5, p - 0.5))
-    titles = ["Your graph", "Log evidence", "The rest of a row that was not fitted"]
+    titles = ["Your graph", "Log evidence", "Forecast, with 50, 80 and 95% intervals (diamonds: the truth)"]
     for ax, title in zip([band, evidence, fan], titles, strict=True):
         ax.set_title(title, fontsize=11, y=1.01)
         ax.spines[["top", "right"]].set_visible(ax is band)
@@ -66,7 +67,7 @@ def explore_forecast(table: Any = None) -> LivePicture:
     n, p = values.shape
     if not 2 <= p <= 500:
         raise ValueError(f"This widget takes 2 to 500 columns, but the table has {p:,}.")
-    fitted, widest, kind = n - n // 5, min(_WIDEST, p - 1), "Simulated day" if table is None else "Row"
+    fitted, widest, kind = n - n // 5, min(_WIDEST, p - 1), "simulated day" if table is None else "row"
     bands = GraphicalCovariance([DecomposableGraph.band(p, width) for width in range(widest + 1)]).fit(values[:fitted])
     names = [name if len(name) <= 9 else name[:8] + "…" for name in map(str, schema.labels)]
     best, margin = bands.candidate_scores_.max(), 0.15 * np.ptp(values) or 1
@@ -87,12 +88,13 @@ def explore_forecast(table: Any = None) -> LivePicture:
         evidence.plot([first, second], [np.clip(gain, -4000, 400)] * 2, "o-", color=BLUE)
         given = np.where(np.arange(p) < known, values[row], np.nan)
         forecast_fan(model, given, values[row], fan)
+        fan.findobj(Legend)[0].remove()  # The title says the same, and draws in a fraction of the time.
         name_ticks(fan.xaxis, names, 13)
         error = np.abs(model.impute([given])[0] - values[row])[known:].mean()
         fan.set_ylim(values.min() - margin, values.max() + margin)
         return (
-            f"Your graph (blue) has log evidence {gain:+,.1f} against the best plain band (grey), of width "
-            f"{bands.candidate_scores_.argmax()}. {kind} {row} is missed by {error:.3g} on average."
+            f"Your graph (blue) has log evidence {gain:+,.1f} against the best of the plain bands (grey), of width "
+            f"{bands.candidate_scores_.argmax()}. Left-out {kind} {row} is missed by {error:.3g} on average."
         )
 
     def slider(description: str, value: int, least: int, most: int) -> Any:

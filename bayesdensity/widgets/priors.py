@@ -18,7 +18,7 @@ from .picture import LivePicture
 from ..wishart.study import SimulatedRisks, simulate_risks, two_cliques_problem
 
 # %% ../../nbs/widgets/07_priors.ipynb #cd538815
-_REPLICATES = 8
+_REPLICATES = 6
 _COLOURS = {
     "IW_PG(δ, D)": BLUE,
     "IW_PG(δ, I)": SKY,
