@@ -1469,8 +1469,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                                 'bayesdensity/widgets/density.py')},
             'bayesdensity.widgets.forecast': { 'bayesdensity.widgets.forecast._add_axes': ( 'widgets/forecast.html#_add_axes',
                                                                                             'bayesdensity/widgets/forecast.py'),
-                                               'bayesdensity.widgets.forecast._draw_fan': ( 'widgets/forecast.html#_draw_fan',
-                                                                                            'bayesdensity/widgets/forecast.py'),
                                                'bayesdensity.widgets.forecast.explore_forecast': ( 'widgets/forecast.html#explore_forecast',
                                                                                                    'bayesdensity/widgets/forecast.py'),
                                                'bayesdensity.widgets.forecast.simulated_days': ( 'widgets/forecast.html#simulated_days',
