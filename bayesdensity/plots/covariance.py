@@ -31,7 +31,7 @@ def read_matrices(source: Any, attribute: str = "covariance_") -> tuple[Array, S
             raise TypeError(f"A {type(source).__name__} has no {attribute}. Pass a covariance estimator or a matrix.")
         stack, schema = read_matrices(getattr(source, attribute))
         return stack, getattr(source, "schema_", schema)
-    first = next(iter(source), None) if isinstance(source, list | tuple | np.ndarray) else None
+    first: Any = next(iter(source), None) if isinstance(source, list | tuple | np.ndarray) else None
     if isinstance(first, BaseEstimator) or np.ndim(first) == 2:
         parts = [read_matrices(each, attribute) for each in source]
         return np.concatenate([stack for stack, _ in parts]), parts[0][1]

@@ -101,6 +101,8 @@ def _draw_histogram(view: Marginals, j: int, ax: Axes) -> list[tuple[Artist, obj
         step = 1 if j in view.schema.levels else np.ceil((high - low) / bins)
         edges = np.arange(np.ceil(low) - 0.5, np.floor(high) + 0.5 + step, step)
     heights = np.histogram(values, edges)[0] / (len(values) * np.diff(edges))
+    if j in view.schema.levels:  # White lines part the bars, as categories do not run into each other.
+        ax.vlines(edges[1:-1], 0, heights.max(), color="white", linewidth=min(4, 30 / len(edges)), zorder=0.5)
     return [(ax.stairs(heights, edges, fill=True, color="#dddddd", zorder=0), "rows")]
 
 

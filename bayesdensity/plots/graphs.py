@@ -17,7 +17,6 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.lines import Line2D
 from matplotlib.patches import Polygon
-from matplotlib.patheffects import withStroke
 from scipy.sparse.csgraph import shortest_path
 from scipy.spatial import ConvexHull
 
@@ -74,10 +73,17 @@ def graph(graph_or_model: DecomposableGraph | GraphicalCovariance, ax: Axes | No
     if is_small:
         _draw_cliques(ax, shape, places)
         style = {"ha": "center", "fontsize": 8.5 if shape.p <= 25 else 6.5, **lettering(*names)}
-        style["path_effects"] = [withStroke(linewidth=2.5, foreground="white")]
+        style["bbox"] = None if fit_inside else {"boxstyle": "round,pad=0.15", "fc": (1, 1, 1, 0.8), "ec": "none"}
         for name, place in zip(names, places, strict=True):
             lift, side = (0, "center_baseline") if fit_inside else (6, "bottom") if place[1] >= 0 else (-6, "top")
-            ax.annotate(plain(textwrap.fill(name, 20)), place, (0, lift), textcoords="offset points", va=side, **style)
+            ax.annotate(
+                plain(textwrap.fill(name, 20, break_long_words=False)),
+                place,
+                (0, lift),
+                textcoords="offset points",
+                va=side,
+                **style,
+            )
     ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.06)
     ax.set_axis_off()
@@ -93,11 +99,13 @@ def _heatmap(matrix: Array, labels: Sequence[Any], low: float, high: float, name
     ramp = ["white", "#7fb8d8", BLUE, "#003a5c"]
     ramp = ["#6e3000", RED, "#eaae7f", *ramp] if low < 0 else ramp
     colours = LinearSegmentedColormap.from_list(name, ramp, N=255).with_extremes(bad="#dddddd")
-    ax = axes_or_new(ax, (6.4, 5.2))
-    image = ax.imshow(np.ma.array(matrix, mask=np.eye(len(matrix))), cmap=colours, vmin=low, vmax=high)
+    ax = axes_or_new(ax, (6.5, 5.5))
+    shown = np.ma.array(matrix, mask=np.eye(len(matrix), dtype=bool))
+    # With a fixed aspect, the layout clips long names.
+    image = ax.imshow(shown, cmap=colours, vmin=low, vmax=high, aspect="auto")
     # Inside the given axes, so that clearing them clears the bar too.
     bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0.1, 0.04, 0.8)), label=name)
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     for axis in (ax.xaxis, ax.yaxis):
         name_ticks(axis, labels, 30 if max(len(str(label)) for label in labels) > 3 else 20)
     ax.spines[:].set(visible=True, color="#dddddd")

@@ -39,7 +39,8 @@ def read_points(schema: Schema, rows: Any) -> Array:
         return np.empty((0, len(schema.labels)))
     frame = nw.from_native(rows, eager_only=True, pass_through=True)
     if isinstance(frame, nw.DataFrame) and schema.named and set(schema.labels) <= set(frame.columns):
-        rows = frame[:, [frame.columns.index(label) for label in schema.labels]].to_native()  # type: ignore[arg-type]
+        places = {label: j for j, label in enumerate(frame.columns)}
+        rows = frame.select(nw.nth(*(places[label] for label in schema.labels))).to_native()  # type: ignore[index]
     points = schema.read(rows, allow_gaps=True)
     for j, levels in schema.levels.items():
         points[points[:, j] == len(levels), j] = np.nan

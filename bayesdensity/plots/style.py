@@ -96,8 +96,9 @@ def name_ticks(axis: Axis, labels: Sequence[object], most: int = 30) -> None:
 
 def legend(ax: Axes, entries: Sequence[tuple[Artist, object]], **options: Any) -> None:
     """A small legend of (artist, name) pairs."""
-    style = {"loc": "best", "fontsize": 8, "title_fontsize": 8, "edgecolor": "none", "handlelength": 1.5}
-    box = ax.legend([artist for artist, _ in entries], ["name"] * len(entries), **(style | options))
+    style: dict[str, Any] = {"fontsize": 8, "title_fontsize": 8, "edgecolor": "none", "handlelength": 1.5}
+    style |= {"loc": "best", **options}
+    box = ax.legend([artist for artist, _ in entries], ["name"] * len(entries), **style)
     for text, (_, name) in zip(box.get_texts(), entries, strict=True):
         text.set(text=plain(name), **lettering(name))
 
