@@ -26,7 +26,7 @@ def moves(control, count):
 def milliseconds(picture, control):
     """The processor time of each move that drew a picture. A message alone would flatter the median."""
     start, times = control.value, []
-    for value in moves(control, 7):
+    for value in moves(control, 5):
         began = time.process_time()
         control.value = value
         if not picture.message.value:
