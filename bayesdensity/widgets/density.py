@@ -52,7 +52,8 @@ class _Pair(Marginals):
     """A density of two columns, scored on one grid."""
 
     def __init__(self, density: Density) -> None:
-        super().__init__(density, None, [0, 1])
+        # Threads cost more than they save on so small a grid.
+        super().__init__(Density(density.joint_, n_jobs=1), None, [0, 1])
         self.scores: Array | None = None
 
     def marginal(self, positions: Sequence[int]) -> Any:
@@ -101,7 +102,7 @@ def explore_density(table: Any = None, model: Density | None = None) -> LivePict
             raise ValueError("Choose two different columns.")
         held = {j: value for j, value in enumerate(given.values()) if value != "any" and j not in (across, up)}
         ax, points = figure.axes[0], scattered(schema, rows, [across, up])
-        draw_regions(pair(across, up, tuple(held.items())), [0, 1], [share / 100], ax, size=50)
+        draw_regions(pair(across, up, tuple(held.items())), [0, 1], [share / 100], ax, size=42)
         near = (np.abs(rows[:, list(held)] - list(held.values())) <= [reach[j] for j in held]).all(axis=1)
         for chosen, colour in [(~near, "#c8c8c8"), (near, INK)]:
             ax.plot(*points[chosen].T, ".", color=colour, markersize=5 if len(rows) < 1000 else 1.5)

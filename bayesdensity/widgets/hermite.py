@@ -16,7 +16,7 @@ from scipy import stats
 
 from ..hermite.log_density import LogHermiteDensity
 from ..hermite.series_density import HermiteDensity
-from ..plots.style import BLUE, GREEN, INK, RED, axes_or_new, name_axis
+from ..plots.style import BLUE, GREEN, GREY, INK, RED, axes_or_new, name_axis
 from ..table import Array, read_table
 from .picture import LivePicture
 
@@ -35,10 +35,8 @@ def _truths() -> dict[str, list[Any]]:
 
 
 def _read_values(values: Any) -> tuple[Array, str]:
-    is_series = hasattr(values, "to_frame")
-    cells, schema = read_table(
-        np.ma.reshape(values, (-1, 1)) if np.ndim(values) == 1 and not is_series else values, allow_gaps=True
-    )
+    is_flat = np.ndim(values) == 1 and not hasattr(values, "to_frame")  # A Series keeps its name.
+    cells, schema = read_table(np.asanyarray(values)[:, None] if is_flat else values, allow_gaps=True)
     if cells.shape[1] != 1:
         raise ValueError(f"This widget takes one column, not {cells.shape[1]}. Pick one, such as table['age'].")
     known = cells[~np.isnan(cells)]
@@ -48,12 +46,15 @@ def _read_values(values: Any) -> tuple[Array, str]:
 
 
 # %% ../../nbs/widgets/02_hermite.ipynb #74e9f6c0
-def _add_axes(figure: Figure) -> None:
+def _add_axes(figure: Figure, backdrop: str) -> None:
     curves, bars = figure.add_axes((0.085, 0.13, 0.56, 0.83)), figure.add_axes((0.735, 0.13, 0.255, 0.83))
     curves.set(ylabel="density")
     curves.locator_params(nbins=5)
     bars.set(xlabel="rank", ylabel="coefficient of the series", xlim=(2.3, _TOP_RANK + 0.7), ylim=(-1, 1))
     bars.set(xticks=range(3, _TOP_RANK + 1, 3), yticks=[-1, 0, 1])
+    key = {backdrop: GREY, "series": BLUE, "its negative part": RED, "series in the exponent (dashed)": GREEN}
+    for line, (words, colour) in enumerate(key.items()):
+        figure.text(0.645, 0.93 - 0.045 * line, words, color=colour, ha="right", fontsize=9)
     for ax in figure.axes:
         axes_or_new(ax)
 
@@ -89,20 +90,19 @@ def explore_hermite(values: Any = None) -> LivePicture:
         family = LogHermiteDensity(rank, pi=pi, lam=lam).fit(rows)
         if truths:
             heights = np.mean([law.pdf(grid) for law in truths[truth]], axis=0)
-            ax.fill_between(grid, heights, color="#dddddd", linewidth=0, label="truth")
+            ax.fill_between(grid, heights, color="#dddddd", linewidth=0)
         else:
             heights, edges = np.histogram(column, np.linspace(grid[0], grid[-1], 41))
             heights = heights / len(column) / np.diff(edges)
-            ax.stairs(heights, edges, fill=True, color="#dddddd", label="all the values")
+            ax.stairs(heights, edges, fill=True, color="#dddddd")
         raw, top = series.raw_density(grid[:, None]), heights.max()
-        ax.plot(grid, raw, color=BLUE, label="series")
-        ax.fill_between(grid, np.minimum(raw, 0), color=RED, linewidth=0, label="its negative part")
+        ax.plot(grid, raw, color=BLUE)
+        ax.fill_between(grid, np.minimum(raw, 0), color=RED, linewidth=0)
         ax.plot(grid, np.where(raw < -1e-3 * top, raw, np.nan), color=RED, linewidth=3)
-        ax.plot(grid, np.exp(family.score_samples(grid[:, None])), "--", color=GREEN, label="series in the exponent")
+        ax.plot(grid, np.exp(family.score_samples(grid[:, None])), "--", color=GREEN)
         ax.plot(rows[:300], np.full(min(n, 300), -0.17 * top), "|", color=INK, alpha=0.4)
         ax.set(xlim=grid[[0, -1]], ylim=(-0.2 * top, 1.45 * top))
         name_axis(ax.xaxis, label)
-        ax.legend(loc="upper right", ncols=2, frameon=False, fontsize=9)
         _draw_coefficients(bars, series)
         return f"From {n} rows, the series of rank {rank} has a negative mass of {series.negative_mass_:.2%}."
 
@@ -118,4 +118,4 @@ def explore_hermite(values: Any = None) -> LivePicture:
         slider.continuous_update = most <= 5000
     if truths:
         controls["truth"] = widgets.Dropdown(options=list(truths), description="truth")
-    return LivePicture(draw, controls, (8, 3.8), _add_axes)
+    return LivePicture(draw, controls, (8, 3.8), lambda figure: _add_axes(figure, "truth" if truths else "all values"))

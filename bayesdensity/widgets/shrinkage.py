@@ -25,7 +25,7 @@ _SCALES, _STRENGTHS, _COUNTS = np.geomspace(0.1, 10, 33), np.geomspace(0.1, 1000
 
 def _add_axes(figure: Figure) -> None:
     ratios = {"ylim": (0.01, 10), "ylabel": "risk, shrunk ÷ sample"}
-    panels = [
+    panels: list[tuple[float, dict[str, Any]]] = [
         (0.08, {"xlim": (0.1, 10), "xlabel": "scale of the truth", **ratios}),
         (0.39, {"xlim": (0.1, 1000), "xlabel": "strength, a", "ylim": ratios["ylim"]}),
         (0.745, {"xlim": (1, 200), "xlabel": "rows, n", "ylabel": "Bayes risk"}),
