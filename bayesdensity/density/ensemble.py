@@ -41,8 +41,7 @@ class Rung:
         return replace(self, members=members, merged=self.merged and self.merged.marginal(columns))
 
     def condition(self, row: Array) -> "Rung":
-        members = [member.condition(row) for member in self.members]
-        return replace(self, members=members, merged=self.mixture.condition(row))
+        return replace(self, members=[self.mixture.condition(row)], merged=None)  # A conditional has no folds.
 
 
 # %% ../../nbs/density/07_ensemble.ipynb #81dfd0db
