@@ -778,6 +778,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                              'bayesdensity/density/queries.py'),
                                               'bayesdensity.density.queries.Density._read_possible': ( 'density/queries.html#density._read_possible',
                                                                                                        'bayesdensity/density/queries.py'),
+                                              'bayesdensity.density.queries.Density._whole_type': ( 'density/queries.html#density._whole_type',
+                                                                                                    'bayesdensity/density/queries.py'),
                                               'bayesdensity.density.queries.Density.cdf': ( 'density/queries.html#density.cdf',
                                                                                             'bayesdensity/density/queries.py'),
                                               'bayesdensity.density.queries.Density.condition': ( 'density/queries.html#density.condition',

@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from ..column_types import ColumnType
 from .bounds import require_within
 from .cells import CellLaws, fill, missing_cells, row_blocks
 from .doubts import Doubts
@@ -196,20 +197,29 @@ class Density(Doubts):
         ((_, ensemble),) = self._joint().marginal(positions).parts
         return missing_cells(ensemble, np.full((1, 1), np.nan), negligible=1e-15)[0][0]
 
+    def _whole_type(self, column: Any) -> ColumnType | None:
+        types, (j,) = self.schema_.types, self.schema_.positions(column)
+        return types[j] if types and types[j].whole else None
+
     def cdf(self, column: Any, values: Any) -> Any:
         """The probability that a numeric column is at most each of `values`, in their shape. NaN gives NaN.
 
-        The density is continuous: a whole number k stands for k ± 1/2, so ask at k + 1/2 for "k or fewer".
+        It is the share of the draws that are: where those are whole, it rises in steps, and k means "k or fewer".
         """
         law, x = self._law(column), np.asarray(values, dtype=np.float64)
+        if kind := self._whole_type(column):  # Draws are rounded, and then held within the column's range.
+            lowest, highest = kind.nearest(np.array([-np.inf, np.inf]))
+            x = np.select([x < lowest, x >= highest], [-np.inf, np.inf], np.floor(x) + 0.5)
         shares, finite = np.array(np.heaviside(x, 0)), np.isfinite(x)
         shares[finite] = np.concatenate([[], *(laws.evaluate(block)[0] for laws, block in law.copies(x[finite]))])
         return shares.clip(0, 1)[()]
 
     def quantile(self, column: Any, levels: Any) -> Any:
-        """The values that a numeric column falls below with probabilities `levels`, in their shape."""
+        """The least values at which `cdf` reaches `levels`, in their shape. They are whole where the draws are."""
         law, shares = self._law(column), np.asarray(levels, dtype=np.float64)
         if not ((shares > 0) & (shares < 1)).all():
             raise ValueError("levels must lie strictly between 0 and 1, such as [0.05, 0.5, 0.95].")
         found = np.concatenate([[], *(laws.quantiles(block) for laws, block in law.copies(shares.ravel()))])
+        if kind := self._whole_type(column):
+            found = kind.nearest(found)
         return found.reshape(shares.shape)[()]
