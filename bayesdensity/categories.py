@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .cells import describe, kind_of, refuse
+from .cells import describe, kind_of, refuse, text_remedy
 from .labels import is_missing, require_one_spelling
 
 # %% ../nbs/04_categories.ipynb #92dbf166
@@ -26,7 +26,7 @@ _DATE = (
     rf"\s*(\d{{1,4}}([-/.])\d\d?\2\d{{1,4}}|\d{{4}}[-/](0\d|1[0-2])|\d\d?:\d\d|(\d\d?[ -])?{_MONTH}[ -]\d+)"
     r"([\sT,:-].*)?"
 )
-_GAP_MARKS = {"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null"}
+_GAP_MARKS = {"", "?", "na", "n/a", "#n/a", "<na>", "nan", "null", "#div/0!", "#value!", "#ref!", "#num!", "#name?"}
 _DECLARE = "If these really are categories, give the column a category type or list it in `categorical`."
 
 
@@ -55,7 +55,7 @@ def _require_plain_categories(counts: Counter[Any], label: Hashable) -> None:
     if numbers := _matches(_NUMBER + unit, counts):
         others = counts.keys() - set(numbers)
         example = f"{numbers[0]!r}" + (f", beside {min(map(str, others))[:40]!r}" if others else "")
-        remedy = "Convert them to numbers (for example with pandas.to_numeric), with None or NaN for gaps."
+        remedy = text_remedy(counts) or "Convert them to numbers."
         _refuse_text(label, f"numbers as text, such as {example}", remedy)
     _refuse_gap_marks(list(counts), label)
     require_one_spelling(counts, describe(label))

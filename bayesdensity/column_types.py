@@ -15,6 +15,8 @@ import narwhals as nw
 import numpy as np
 from numpy.typing import NDArray
 
+from .cells import as_decimals
+
 # %% ../nbs/05_column_types.ipynb #4bdaeee5
 _ENOUGH_WHOLE_CELLS = 20
 
@@ -45,7 +47,17 @@ class ColumnType:
     def holds(self, values: NDArray[np.float64]) -> bool:
         """Whether the column's type can store the values exactly."""
         stored = ColumnType(self.storage, whole=np.dtype(self.storage).kind != "f")
-        return np.array_equal(stored.nearest(values), values, equal_nan=not stored.whole)
+        nearest = stored.nearest(values)
+        if self.storage == "float32":
+            nearest = np.where(nearest == values, nearest, as_decimals(nearest))
+        return np.array_equal(nearest, values, equal_nan=not stored.whole)
+
+
+def _looks_whole(column: NDArray[np.float64]) -> bool:
+    # The first cells settle most columns, and spare a pass over the rest.
+    if any((np.abs(cells - np.rint(cells)) > 0).any() for cells in (column[:100], column)):
+        return False
+    return bool(np.count_nonzero(~np.isnan(column)) >= _ENOUGH_WHOLE_CELLS)
 
 
 def column_types(table: nw.DataFrame[Any] | NDArray[Any], values: NDArray[np.float64]) -> tuple[ColumnType, ...]:
@@ -58,8 +70,7 @@ def column_types(table: nw.DataFrame[Any] | NDArray[Any], values: NDArray[np.flo
         seen = (column[~np.isnan(numbers)] for column, numbers in zip(table.T, values.T, strict=True))
         integers = [all(issubclass(kind, Integral) for kind in set(map(type, cells))) for cells in seen]
         return tuple(ColumnType("int64", whole=True) if whole else ColumnType() for whole in integers)
-    gaps, frame, types = np.isnan(values), table.to_native(), []
-    whole = ((values == np.rint(values)) | gaps).all(axis=0) & ((~gaps).sum(axis=0) >= _ENOUGH_WHOLE_CELLS)
+    frame, types, whole = table.to_native(), [], map(_looks_whole, values.T)
     natives = frame.schema.types if table.implementation.is_pyarrow() else frame.dtypes
     for dtype, native, looks_whole in zip(table.schema.dtypes(), natives, whole, strict=True):
         if dtype.is_integer() or dtype.is_float():

@@ -20,8 +20,9 @@ from numpy.typing import NDArray
 from scipy.sparse import issparse
 
 from .categories import category_codes, find_categories
-from .cells import cells_to_floats, column_to_floats, describe, kind_of, refuse
+from .cells import BLOCK_CELLS, as_decimals, cells_to_floats, column_to_floats, describe, kind_of, refuse
 from .column_types import ColumnType, build_table, column_types
+from .disguises import require_enough_digits, require_measurement, require_parsed_header
 
 # %% ../nbs/00_table.ipynb #6ad5c0dd
 Array: TypeAlias = NDArray[np.float64]
@@ -90,6 +91,8 @@ _Opened: TypeAlias = nw.DataFrame[Any] | NDArray[Any]
 
 def _cells(table: _Opened, j: int) -> list[Any]:
     """One column as Python objects."""
+    if table.dtype == np.float32 if isinstance(table, np.ndarray) else table[:, j].dtype == nw.Float32:
+        return list(_numbers(table, j, j).tolist())
     if isinstance(table, np.ndarray):
         return list(table[:, j]) if table.dtype.kind in "mM" else list(table[:, j].tolist())
     return table[:, j].to_list()
@@ -104,15 +107,29 @@ def _numbers(table: _Opened, j: int, label: Hashable) -> Array:
         refuse(label, "categories")
     if column.dtype.is_temporal():
         refuse(label, "dates or times")
-    return column_to_floats(np.asarray(column.to_native()), label)
+    values = column_to_floats(np.asarray(column.to_native()), label)
+    return as_decimals(values) if column.dtype == nw.Float32 else values
 
 
 def _convert(table: _Opened, labels: Sequence[Hashable], levels: dict[int, tuple[Any, ...]]) -> Array:
     if not levels and isinstance(table, np.ndarray):
         return cells_to_floats(table, labels)
-    if not levels and isinstance(table, nw.DataFrame) and {d.is_numeric() for d in table.schema.dtypes()} == {True}:
-        return cells_to_floats(table.to_numpy(), labels)
     values = np.empty(table.shape)
+    dtypes = [] if levels or isinstance(table, np.ndarray) else table.schema.dtypes()
+    if isinstance(table, nw.DataFrame) and {dtype.is_numeric() for dtype in dtypes} == {True}:
+        singles, step = (
+            [j for j, dtype in enumerate(dtypes) if dtype == nw.Float32],
+            max(4096, 16 * BLOCK_CELLS // len(dtypes)),
+        )
+        for start in range(0, len(values), step):  # In blocks, since `to_numpy` may make a copy of its own.
+            cells, block = (
+                (table if len(values) <= step else table[start : start + step]).to_numpy(),
+                values[start : start + step],
+            )
+            block[:] = cells if cells.dtype.kind in "fiu" else cells_to_floats(cells, labels)
+            if singles:
+                block[:, singles] = as_decimals(block[:, singles])
+        return values
     for j, label in enumerate(labels):
         values[:, j] = category_codes(_cells(table, j), levels[j], label) if j in levels else _numbers(table, j, label)
     return values
@@ -131,15 +148,23 @@ def _require_size(values: Array, min_rows: int) -> None:
 
 
 def _require_finite(values: Array, labels: Sequence[Hashable], allow_gaps: bool) -> None:
-    finite = ~np.isinf(values) if allow_gaps else np.isfinite(values)
+    finite = np.isfinite(values)
     if finite.all():
         return
+    if allow_gaps:
+        finite |= np.isnan(values)
+        if finite.all():
+            return
     j = int(finite.all(axis=0).argmin())
     rows = np.flatnonzero(np.isinf(values[:, j]))
     cause, remedy = "infinite value(s)", "Replace them with finite numbers, or drop those rows."
     if not rows.size:
         rows = np.flatnonzero(~finite[:, j])
         cause, remedy = "missing value(s) (NaN, None, NA or masked)", "Fill them in, or drop those rows or the column."
+        if not finite[rows].any() and len(labels) > 1:
+            remedy = 'Those rows are empty: drop them, for example with dropna(how="all").'
+        elif rows.size == len(values) > 1:
+            remedy = "The column is empty: drop it."
     raise ValueError(
         f"Cannot read {describe(labels[j])}: it holds {rows.size} {cause}, the first in row {rows[0]} "
         f"(counting from 0). {remedy}"
@@ -322,6 +347,16 @@ def _find_levels(table: _Opened, schema: Schema, categorical: Any) -> dict[int, 
     return {j: levels for j, levels in found.items() if levels is not None}
 
 
+def _require_measurements(table: _Opened, values: Array, schema: Schema) -> None:
+    for j in np.flatnonzero(np.abs(values[:1000]).max(axis=0, initial=0, where=~np.isnan(values[:1000])) >= 2**53):
+        if j not in schema.levels:
+            require_enough_digits(_cells(table, int(j)), schema.labels[j])
+    if isinstance(table, nw.DataFrame) and len(schema.labels) > 1:
+        for j, (label, dtype) in enumerate(zip(schema.labels, table.schema.dtypes(), strict=True)):
+            if isinstance(label, str) and j not in schema.levels:
+                require_measurement(values[:, j], label, dtype.is_integer())
+
+
 def read_table(
     table: Any, min_rows: int = 1, allow_gaps: bool = False, categorical: Any = None
 ) -> tuple[Array, Schema]:
@@ -333,12 +368,15 @@ def read_table(
     """
     frame, given = _as_frame(table)
     opened = _open_array(table) if frame is None else frame
+    if frame is not None:
+        require_parsed_header(frame)
     schema = Schema(given or tuple(range(opened.shape[1])), given is not None, _container(frame))
     if categorical is not None:
         schema = replace(schema, levels=_find_levels(opened, schema, categorical))
     values = _convert(opened, schema.labels, schema.levels)
     _require_size(values, min_rows)
     _require_finite(values, schema.labels, allow_gaps)
+    _require_measurements(opened, values, schema)
     return values, schema if categorical is None else replace(schema, types=column_types(opened, values))
 
 
