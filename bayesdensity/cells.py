@@ -96,10 +96,11 @@ def text_remedy(cells: Iterable[Any]) -> str | None:
         else:
             dots = any(re.search(r"\d\.\d{3},", text) for text in commas)
             steps.append('pass decimal=","' + ' and thousands="."' * dots + " to pandas.read_csv")
-    if any(not _spells_a_number(text.replace(",", "").replace(".", "")) for text in numeric):
-        steps.append("remove units, signs and spaces with str.replace, then use pandas.to_numeric")
-    if words := [text for text in texts if not re.search(r"\d", text)]:
-        steps.append(f"if {words[0][:40]!r} marks a gap, list it in read_csv's na_values, and if not, drop its row")
+    odd = [text for text in texts if not (text.isascii() and _spells_a_number(re.sub("[.,]", "", text)))]
+    if dressed := [text for text in odd if re.search(r"\d", text) and not text.startswith("#")]:
+        steps.append(f"rewrite cells like {dressed[0]!r} as plain numbers with str.replace, then use pandas.to_numeric")
+    if words := [text for text in odd if text.startswith("#") or not re.search(r"\d", text)]:
+        steps.append(f"list {words[0]!r} in read_csv's na_values if it marks a gap, or drop its row if it is a heading")
     return f"To make them numbers, {'; '.join(steps or ['use pandas.to_numeric'])}."
 
 

@@ -22,7 +22,7 @@ from scipy.sparse import issparse
 from .categories import category_codes, find_categories
 from .cells import BLOCK_CELLS, as_decimals, cells_to_floats, column_to_floats, describe, kind_of, refuse
 from .column_types import ColumnType, build_table, column_types
-from .disguises import require_enough_digits, require_measurement, require_parsed_header
+from .disguises import require_enough_digits, require_measurement, require_no_totals, require_parsed_header
 
 # %% ../nbs/00_table.ipynb #6ad5c0dd
 Array: TypeAlias = NDArray[np.float64]
@@ -347,11 +347,16 @@ def _find_levels(table: _Opened, schema: Schema, categorical: Any) -> dict[int, 
     return {j: levels for j, levels in found.items() if levels is not None}
 
 
+def _may_hold_integers(table: _Opened, j: int) -> bool:
+    return table.dtype.kind != "f" if isinstance(table, np.ndarray) else not table[:, j].dtype.is_float()
+
+
 def _require_measurements(table: _Opened, values: Array, schema: Schema) -> None:
-    for j in np.flatnonzero(np.abs(values[:1000]).max(axis=0, initial=0, where=~np.isnan(values[:1000])) >= 2**53):
-        if j not in schema.levels:
-            require_enough_digits(_cells(table, int(j)), schema.labels[j])
+    for j in np.flatnonzero((np.abs(values[:1000]) >= 2**53).any(axis=0)).tolist():
+        if j not in schema.levels and _may_hold_integers(table, j):
+            require_enough_digits(_cells(table, j), schema.labels[j])
     if isinstance(table, nw.DataFrame) and len(schema.labels) > 1:
+        require_no_totals(values, schema.labels)
         for j, (label, dtype) in enumerate(zip(schema.labels, table.schema.dtypes(), strict=True)):
             if isinstance(label, str) and j not in schema.levels:
                 require_measurement(values[:, j], label, dtype.is_integer())

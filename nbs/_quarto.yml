@@ -26,6 +26,7 @@ website:
       - section: Tutorials
         contents: tutorials/*.ipynb
       - reference.qmd
+      - tables.md
       - benchmarks.md
       - results.ipynb
       - section: Hermite series

@@ -15,6 +15,8 @@ from scipy.special import log_softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from .preparation import read_weights
+from ..labels import read_labels, require_distinct_classes, require_same_order
 from ..table import Array
 
 
@@ -75,6 +77,17 @@ class BayesRule(ClassifierMixin):
         """The most probable class of each row."""
         best = self.predict_log_proba(X).argmax(axis=1)
         return np.asarray(self.classes_[best])
+
+    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+        """The share of rows whose most probable class is their label."""
+        require_same_order(X=X, y=y, sample_weight=sample_weight)
+        best = self.predict_log_proba(X).argmax(axis=1)
+        labels, codes = read_labels(y, len(best))
+        places = {label: place for place, label in enumerate(self.classes_.tolist())}
+        if new := [label for label in labels.tolist() if label not in places]:
+            require_distinct_classes([*places, *new])
+        truth = np.array([places.get(label, -1) for label in labels.tolist()])[codes]
+        return float(np.average(best == truth, weights=read_weights(sample_weight, len(best))))
 
     def log_odds(self, X: Any, a: Any, b: Any) -> Array:
         """The natural logarithm of the odds on class `a` against class `b`, for each row."""

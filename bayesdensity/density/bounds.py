@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from ..cells import describe
+from ..cells import as_decimals, describe
 from ..table import Array, Schema
 
 # %% ../../nbs/density/00_bounds.ipynb #d9000596
@@ -92,9 +92,9 @@ def read_bounds(bounds: Any, values: Array, schema: Schema) -> Array:
         if j in schema.levels:
             raise ValueError(f"There are bounds for {where}, which holds categories. Bound only columns of numbers.")
         ends[j] = _interval(pair, where)
-        if schema.types and schema.types[j].storage == "float32":  # There 0.1 is stored as a little more than 0.1.
+        if schema.types and schema.types[j].storage == "float32":  # A bound such as X.max() is read as its cell is.
             with np.errstate(over="ignore"):
-                stored = ends[j].astype(np.float32)
+                stored = as_decimals(ends[j])
             ends[j] = np.where(np.isin(stored, values[:, j]), stored, ends[j])
     require_within(values, ends, schema)
     return ends

@@ -21,7 +21,7 @@ from .preparation import read_weights
 from .queries import Density, Joint
 from .stacking import stacking_weights
 from .witnesses import Testimony, call_witnesses
-from ..labels import read_labels
+from ..labels import read_labels, require_same_order
 from ..parallel import thread_map
 from ..table import Array, atomic_fit, record_columns
 
@@ -106,6 +106,7 @@ class BayesClassifier(BayesRule, BaseEstimator):
     @atomic_fit
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit to a table and a label for each row. A whole-number weight equals repeating the row."""
+        require_same_order(X=X, y=y, sample_weight=sample_weight)
         values, schema = read_for(self, X)
         (labels, codes), weights = read_labels(y, len(values)), read_weights(sample_weight, len(values))
         counts = np.bincount(codes, weights)

@@ -21,6 +21,7 @@ from .left_out import with_left_out
 from .preparation import Prepared, prepare
 from .queries import Density, Joint
 from .views import Plan
+from ..labels import require_same_order
 from ..table import Array, Schema, atomic_fit, read_table, record_columns
 
 # %% ../../nbs/density/10_estimator.ipynb #e3b3dd9c
@@ -130,6 +131,7 @@ class BayesDensity(DensityMixin, BaseEstimator, Density):
     @atomic_fit
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         """Fit to an array or a data frame. A whole-number weight equals repeating the row. `y` is ignored."""
+        require_same_order(X=X, sample_weight=sample_weight)
         values, schema = read_for(self, X)
         table, seed = prepare_for(self, values, schema, sample_weight)
         parts = table.constant_parts

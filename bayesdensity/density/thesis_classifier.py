@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, clone
 from ..covariance.wishart import WishartCovariance
 from .bayes_rule import BayesRule
 from ..hermite.karhunen_loeve import KarhunenLoeve
-from ..labels import read_labels
+from ..labels import read_labels, require_same_order
 from ..table import Array, atomic_fit, read_table, record_columns
 
 
@@ -55,6 +55,7 @@ class DensityClassifier(BayesRule, BaseEstimator):
     @atomic_fit
     def fit(self, X: Any, y: Any) -> Self:
         """Fit to a table of numbers and a label for each row."""
+        require_same_order(X=X, y=y)
         self.classes_, codes = read_labels(y, len(read_table(X)[0]))
         self._set_priors(np.bincount(codes).astype(float))
         self.coordinates_ = KarhunenLoeve(self.n_components, standardize=self.standardize).set_output(

@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from ..labels import read_labels
+from ..labels import read_labels, require_same_order
 from ..table import Array, atomic_fit, column_scales, read_table, record_columns
 
 
@@ -56,6 +56,7 @@ class KarhunenLoeve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
             raise ValueError(
                 f"n_components must be None or from 1 to {most} for {n} rows of {d} columns, not {kept!r}."
             )
+        require_same_order(X=X, y=y)
         codes = np.zeros(n, dtype=int) if y is None else read_labels(y, n)[1]
         self.mean_, scales = column_scales(values)
         self.scale_ = scales if self.standardize else np.ones(d)

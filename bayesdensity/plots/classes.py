@@ -17,7 +17,7 @@ from matplotlib.ticker import PercentFormatter
 from scipy.stats import beta
 
 from ..density.classifier import BayesClassifier
-from ..labels import read_labels
+from ..labels import read_labels, require_same_order
 from .marginals import name_column, read_points, scattered, schema_of, span, two_positions
 from .style import BLUE, GREY, INK, MARKERS, axes_or_new, colour, legend, name_axis
 from ..table import Array, Schema
@@ -61,6 +61,7 @@ def class_regions(
     """The likeliest class over two columns, paler where it is less sure, with `rows` marked by their `labels`."""
     schema = schema_of(classifier)
     pair, points = two_positions(schema, columns), read_points(schema, rows)
+    require_same_order(rows=rows, labels=labels)
     codes = np.full(len(points), -1) if labels is None else _class_codes(classifier, labels, len(points))
     typical = _typical(classifier, schema, points, pair)
     x, y = (np.linspace(*span(schema, j, typical[:, i], points[:, j]), 100) for i, j in enumerate(pair))
@@ -92,6 +93,7 @@ def reliability(classifier: Any, rows: Any, labels: Any, ax: Axes | None = None)
 
     With two classes it is the probability of the second. With more, it is that of each row's likeliest class.
     """
+    require_same_order(rows=rows, labels=labels)
     chances = np.asarray(classifier.predict_proba(rows))
     codes, is_binary = _class_codes(classifier, labels, len(chances)), chances.shape[1] == 2
     stated, came_true = (chances[:, 1], codes == 1) if is_binary else (chances.max(1), codes == chances.argmax(1))

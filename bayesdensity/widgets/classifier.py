@@ -18,7 +18,7 @@ from sklearn.datasets import load_wine
 from sklearn.utils.validation import check_is_fitted
 
 from ..density.classifier import BayesClassifier
-from ..labels import read_labels
+from ..labels import read_labels, require_same_order
 from ..plots.style import INK, PALETTE, lettering, name_axis, plain
 from ..table import Array
 from .picture import LivePicture
@@ -170,6 +170,7 @@ def explore_classifier(table: Any = None, labels: Any = None, model: BayesClassi
     model : BayesClassifier, default=None
         A fitted classifier. None fits one to `table` and `labels`.
     """
+    require_same_order(table=table, labels=labels)
     names, kind = None, "Case"
     if table is None and labels is not None:
         raise ValueError("There are labels but no table. Pass the rows that they belong to.")
