@@ -27,6 +27,7 @@ website:
         contents: tutorials/*.ipynb
       - reference.qmd
       - tables.md
+      - limits.md
       - benchmarks.md
       - results.ipynb
       - section: Hermite series

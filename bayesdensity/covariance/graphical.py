@@ -76,6 +76,9 @@ def _averaged_posterior(values: Array, data: ZeroMean, model: "GraphicalCovarian
 class GraphicalCovariance(CovarianceQueries, BaseEstimator):
     """A Bayesian covariance whose inverse is sparse, for tables that may have more columns than rows.
 
+    With the default scale the fit does not depend on the columns' units or origins. The order of the rows, and that of
+    the columns unless bands follow it, matter only as the seed does. It keeps one training row, as its sums' origin.
+
     Parameters
     ----------
     graph : DecomposableGraph, list of them, "band", "differential" or "learn", default="learn"
@@ -217,6 +220,7 @@ class GraphicalCovariance(CovarianceQueries, BaseEstimator):
     def _keep(self, statistics: RowStatistics) -> ZeroMean:
         data = ZeroMean.of(statistics, self.assume_centered)
         self._statistics, self.location_, self.n_samples_seen_ = statistics, data.location, statistics.count
+        self._scales = np.sqrt(data.variances)
         return data
 
     def _fit_graph(self, statistics: RowStatistics) -> Self:

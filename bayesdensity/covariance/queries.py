@@ -18,6 +18,7 @@ from .forecast import best_linear
 from .posteriors import CompleteParts, GraphMixture
 from ..linalg import diagonal, outer
 from ..parallel import one_blas_thread
+from ..strays import offsets
 from ..table import Array, Schema
 
 # %% ../../nbs/covariance/14_queries.ipynb #613aec0e
@@ -36,6 +37,7 @@ class CovarianceQueries:
     """What a fitted `GraphicalCovariance` can tell you."""
 
     location_: Array
+    _scales: Array
     schema_: Schema
     _posterior: GraphMixture | CompleteParts
 
@@ -80,14 +82,17 @@ class CovarianceQueries:
         check_is_fitted(self)
         return self.schema_.read(X, allow_gaps=allow_gaps)
 
+    def _centred(self, values: Array) -> Array:
+        return offsets(values, self.location_, self._scales)
+
     def mahalanobis(self, X: Any) -> Array:
         """Each row's squared Mahalanobis distance from `location_`."""
-        centred = self._read(X) - self.location_
+        centred = self._centred(self._read(X))
         return np.asarray(np.einsum("ij,ij->i", centred @ self._law.precision, centred))
 
     def score_samples(self, X: Any) -> Array:
         """The log density of each row under the posterior predictive."""
-        return self._law.log_density(self._read(X) - self.location_)
+        return self._law.log_density(self._centred(self._read(X)))
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean of `score_samples`, in nats a row. `y` is ignored."""
@@ -103,7 +108,7 @@ class CovarianceQueries:
         """The rows, with each NaN cell filled by its best linear predictor from the row's other cells."""
         values = self._read(rows, allow_gaps=True)
         with one_blas_thread():
-            filled = best_linear(self._law.precision, values - self.location_)
+            filled = best_linear(self._law.precision, self._centred(values))
         return self.schema_.wrap(np.where(np.isnan(values), filled + self.location_, values), like=rows)
 
     def predict_interval(self, rows: Any, level: float = 0.9, *, random_state: Any = 0) -> tuple[Any, Any]:
@@ -113,7 +118,7 @@ class CovarianceQueries:
         draws, and a row may have at most 1,000 gaps.
         """
         tail, values = interval_tails(level)[1], self._read(rows, allow_gaps=True)
-        centred = values - self.location_
+        centred = self._centred(values)
         with one_blas_thread():
             filled = best_linear(self._law.precision, centred)
             scales, dofs = self._law.forecast_errors(centred, filled, np.random.default_rng(random_state))

@@ -13,6 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import solve_triangular
 
+from .posteriors import MOST_DENSE_COLUMNS
+from ..strays import require_no_strays
 from ..table import Array, Schema, read_table
 
 
@@ -100,6 +102,9 @@ def star_mle(table: Any, hub: Any, leaves: Iterable[Any] | None = None, assume_c
         Take the mean as zero, as the talk does.
     """
     values, schema = read_table(table, allow_gaps=True)
+    if values.shape[1] > MOST_DENSE_COLUMNS:
+        raise ValueError(f"The table has {values.shape[1]:,} columns; the limit is {MOST_DENSE_COLUMNS:,}. Use fewer.")
+    require_no_strays(values, schema)
     blocks = _star_blocks(schema, hub, leaves)
     _require_star_pattern(~np.isnan(values), blocks, schema)
     centre, size, p = blocks[0], len(blocks[0]), values.shape[1]

@@ -28,6 +28,7 @@ from .statistics import RowStatistics
 from .student import Student, borrowed_spread, column_variances, threads_for
 from ..linalg import diagonal, outer
 from ..parallel import one_blas_thread
+from ..strays import offsets
 from ..table import Array, Schema, atomic_fit, read_table, record_columns
 from ..wishart.shrinkage import shrunk_covariance
 from ..wishart.strength import StrengthEvidence, diagonal_strength, hermite_strength, off_diagonal_strength
@@ -78,6 +79,9 @@ _MOMENT_RULES: dict[str, Callable[[Array, float], float]] = {
 
 class WishartCovariance(BaseEstimator):
     """A covariance shrunk towards a target, `(a T + S) / (a + n)`, for tables of up to 5,000 columns.
+
+    The fit does not depend on the order of the rows or columns, nor, with the default target, on the columns' units or
+    origins. It keeps one training row, as the origin of its sums.
 
     Parameters
     ----------
@@ -189,7 +193,7 @@ class WishartCovariance(BaseEstimator):
 
     def _centred(self, X: Any) -> Array:
         check_is_fitted(self)
-        return self.schema_.read(X) - self.location_
+        return offsets(self.schema_.read(X), self.location_, np.sqrt(diagonal(self.covariance_)))
 
     def mahalanobis(self, X: Any) -> Array:
         """Each row's squared Mahalanobis distance from `location_`."""

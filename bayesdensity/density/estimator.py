@@ -82,7 +82,7 @@ class BayesDensity(DensityMixin, BaseEstimator, Density):
 
     The fit does not depend on the columns' units or origins, on the order of the rows, or on `n_jobs`. Up to a few
     thousand rows the model may keep a component on each training row, so neither it nor its draws are anonymous.
-    At any size it keeps up to 2,000 of the rows, for `pvalues`.
+    At any size it keeps up to 2,000 of the rows, for `pvalues`. The columns' order matters only as the seed does.
 
     Gaps (NaN, None, NA) are integrated out, and every observed cell is used. Draws have the table's names and types.
     They are whole in integer columns, and in a frame's float columns with 20 or more values, all whole. The draws for a

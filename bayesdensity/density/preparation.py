@@ -12,11 +12,12 @@ from typing import Any
 import numpy as np
 
 from ..cells import describe
-from .bounds import Fence, read_bounds
+from .bounds import Fence, keep_off_bounds, read_bounds
 from .ensemble import Ensemble, Rung
 from .mixture import Mixture
 from .ties import distinct_rows, undo_ties
 from .warp import Warp
+from ..strays import require_no_codes
 from ..table import Array, Schema, column_scales
 
 
@@ -123,6 +124,7 @@ def prepare(
             "so there is nothing to learn from. Drop the column."
         )
     schema, ends = _without_unused_levels(values, schema), read_bounds(bounds, values, schema)
+    require_no_codes(values, schema, ends)
     types = tuple(replace(kind, bounds=(low, high)) for kind, (low, high) in zip(schema.types, ends, strict=False))
     schema = replace(schema, types=types)
 
@@ -134,6 +136,7 @@ def prepare(
     x = recorded = values[:, columns] if classes is None else np.column_stack([values[:, columns], classes[used]])
     if width:
         x, counts, recorded = undo_ties(*_informative(x, counts, width), most_rows, rng, ends[numbers])
+        keep_off_bounds(x, ends[numbers])
     return Prepared(
         x=np.ascontiguousarray(x[:, :width]),
         weights=counts,

@@ -22,6 +22,8 @@ from ..table import Array, atomic_fit, read_table, record_columns
 class DensityClassifier(BayesRule, BaseEstimator):
     """Bayes' rule on one density for each class, in pooled Karhunen-Loève coordinates.
 
+    With the defaults, the probabilities do not depend on the columns' units, origins or order, or on the rows' order.
+
     Parameters
     ----------
     estimator : estimator or None, default=None

@@ -13,12 +13,15 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from ..labels import read_labels, require_same_order
+from ..strays import offsets, require_no_strays
 from ..table import Array, atomic_fit, column_scales, read_table, record_columns
 
 
 # %% ../../nbs/hermite/11_karhunen_loeve.ipynb #d136010a
 class KarhunenLoeve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """The principal axes of the pooled within-class covariance, or of the covariance where there are no labels.
+
+    The features do not depend on the order of the rows or columns, or on the origins; with `standardize`, nor on units.
 
     Parameters
     ----------
@@ -50,6 +53,7 @@ class KarhunenLoeve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def fit(self, X: Any, y: Any = None) -> Self:
         """Find the axes. With labels `y`, each row is centred on its own class."""
         values, self.schema_ = read_table(X)
+        require_no_strays(values, self.schema_)
         (n, d), most = values.shape, min(values.shape)
         kept = most if self.n_components is None else self.n_components
         if not (isinstance(kept, int | np.integer) and 1 <= kept <= most):
@@ -59,6 +63,7 @@ class KarhunenLoeve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         require_same_order(X=X, y=y)
         codes = np.zeros(n, dtype=int) if y is None else read_labels(y, n)[1]
         self.mean_, scales = column_scales(values)
+        self._scales = scales
         self.scale_ = scales if self.standardize else np.ones(d)
         centred, sums = (values - self.mean_) / self.scale_, np.zeros((codes.max() + 1, d))
         np.add.at(sums, codes, centred)
@@ -84,7 +89,8 @@ class KarhunenLoeve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
     def transform(self, X: Any) -> Array:
         """The features of each row. `set_output` makes them a frame."""
         check_is_fitted(self)
-        return np.asarray(((self.schema_.read(X) - self.mean_) / self.scale_) @ self.components_.T / self._divisors)
+        centred = offsets(self.schema_.read(X), self.mean_, self._scales)
+        return np.asarray((centred / self.scale_) @ self.components_.T / self._divisors)
 
     def inverse_transform(self, X: Any) -> Any:
         """The rows that have these features and the mean of each dropped one, in the fitted kind of table."""

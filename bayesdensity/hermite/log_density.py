@@ -18,12 +18,13 @@ from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .basis import geometric_precisions
-from .coordinates import Coordinates
+from .coordinates import Coordinates, varying, with_constants
 from .family import Family, log_base
 from .mode import MOST_ERROR, Mode, Problem
 from .partition import Cover, Partition, draw, fresh_log_partition
 from .products import multi_indices
 from ..linalg import inverse, whitener
+from ..strays import require_no_strays
 from ..table import Array, atomic_fit, read_table, record_columns
 
 # %% ../../nbs/hermite/10_log_density.ipynb #e1eaebc0
@@ -85,6 +86,9 @@ class LogHermiteDensity(DensityMixin, BaseEstimator):
 
     Terms above rank 2 are tapered by `exp(-|u|² / (4 + columns / 2))`, so the tails are normal and the integral exists.
     The model keeps up to 192 rescaled training rows, to guide its integration.
+
+    When whitened, the fit does not depend on the columns' units or origins. The order of the rows and of the columns
+    matters only as the seed does.
 
     Parameters
     ----------
@@ -149,10 +153,12 @@ class LogHermiteDensity(DensityMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit to an array or a data frame of numbers. `y` is ignored."""
         values, self.schema_ = read_table(X)
-        family, n, rng = self._family(values.shape[1]), len(values), np.random.default_rng(self.random_state)
+        require_no_strays(values, self.schema_)
+        self._varies = varying(values)
+        family, n, rng = self._family(int(self._varies.sum())), len(values), np.random.default_rng(self.random_state)
         self.coordinates_ = Coordinates.fit(values, self.whiten)
         rows = self.coordinates_.forward(values)
-        u, covariance = _spread(rows, self.whiten, rng)
+        u, covariance = _spread(rows[:, self._varies], self.whiten, rng)
         problem = Problem(family, _means(family, u, covariance), n, self.pi, self.lam)
         normal = _normal_mode(problem, covariance)
         cover = Cover.around(u, inverse(family.normal(normal.alpha)[1]), rng)
@@ -168,7 +174,9 @@ class LogHermiteDensity(DensityMixin, BaseEstimator):
             )
         partition = Partition(family, None if self.rank <= 2 else cover.rule(rng, 2))
         self.term_means_, self.term_covariance_ = partition.gradient(mode.alpha), partition.hessian(mode.alpha)
-        self.family_, self.cover_, self.indices_ = family, cover, family.indices
+        self.family_, self.cover_ = family, cover
+        self.indices_ = np.zeros((len(family.indices), values.shape[1]), dtype=family.indices.dtype)
+        self.indices_[:, self._varies] = family.indices
         self.coef_, self.pi_, self.lam_, self.n_samples_fit_ = mode.alpha, mode.pi, mode.lam, n
         self.log_evidence_ = mode.log_evidence + float(log_base(rows).sum()) + n * self.coordinates_.log_jacobian
         record_columns(self, self.schema_)
@@ -181,7 +189,8 @@ class LogHermiteDensity(DensityMixin, BaseEstimator):
     def score_samples(self, X: Any) -> Array:
         """The log density at each row of `X`, in the table's own units. It is finite for every finite row."""
         u = self._working(X)
-        return self.family_.exponent(u, self.coef_) - self.log_partition_ + self.coordinates_.log_jacobian
+        exponent = self.family_.exponent(u[:, self._varies], self.coef_) + log_base(u[:, ~self._varies])
+        return exponent - self.log_partition_ + self.coordinates_.log_jacobian
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log density of the rows of `X`, in nats a row. `y` is ignored."""
@@ -194,7 +203,7 @@ class LogHermiteDensity(DensityMixin, BaseEstimator):
         """
         if not (isinstance(level, Real) and 0 < level < 1):
             raise ValueError(f"level must lie between 0 and 1, not {level!r}.")
-        u, family = np.clip(self._working(X), -1e50, 1e50), self.family_
+        u, family = np.clip(self._working(X)[:, self._varies], -1e50, 1e50), self.family_
         c = geometric_precisions(family.ranks, self.pi_, min(self.lam_, 1e12))
         # The rows also chose the centre and the whitening, so the prior cannot vouch for those.
         c = np.where(family.ranks <= (2 if self.whiten else 1), np.minimum(c, 1), c)
@@ -209,5 +218,6 @@ class LogHermiteDensity(DensityMixin, BaseEstimator):
         check_is_fitted(self)
         if not isinstance(n_samples, Integral) or n_samples < 0:
             raise ValueError(f"n_samples must be a whole number, 0 or more, not {n_samples!r}.")
-        u = draw(self.family_, self.coef_, self.cover_, int(n_samples), np.random.default_rng(random_state))
+        rng = np.random.default_rng(random_state)
+        u = with_constants(draw(self.family_, self.coef_, self.cover_, int(n_samples), rng), self._varies, rng)
         return self.schema_.wrap(self.coordinates_.inverse(u))

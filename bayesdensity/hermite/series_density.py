@@ -14,12 +14,15 @@ import numpy as np
 from sklearn.base import BaseEstimator, DensityMixin
 from sklearn.utils.validation import check_is_fitted
 
+from ..cells import describe
 from .basis import geometric_precisions
 from .coefficients import empirical_precisions, shrinkage_weights
-from .coordinates import Coordinates
+from .coordinates import Coordinates, varying, with_constants
+from .family import log_base
 from .products import multi_indices, product_means, product_series
 from .repair import RepairedSeries
 from .series import HermiteSeries
+from ..strays import require_no_strays
 from ..table import Array, Schema, atomic_fit, read_table, record_columns
 
 
@@ -59,6 +62,9 @@ class HermiteDensity(DensityMixin, BaseEstimator):
 
     The raw series can be negative. `score_samples` and `sample` use a true density: the series held between a floor and
     a ceiling, with Student tails, and renormalised. The model keeps up to 4,096 of the rows, so it is not anonymous.
+
+    When whitened, the fit does not depend on the columns' units or origins. The order of the rows matters only as the
+    seed does. That of the columns sets the coordinates, and so how the terms are shrunk.
 
     Parameters
     ----------
@@ -116,8 +122,11 @@ class HermiteDensity(DensityMixin, BaseEstimator):
     def fit(self, X: Any, y: Any = None) -> Self:
         """Fit to an array or a data frame of numbers. `y` is ignored."""
         values, schema = read_table(X)
+        require_no_strays(values, schema)
         self.multi_indices_ = multi_indices(values.shape[1], self.rank)
-        self._tally = _Tally(0, np.zeros((2, len(self.multi_indices_))), values[:0], np.empty(0))
+        self._varies = varying(values)
+        self._terms = ~self.multi_indices_[:, ~self._varies].any(axis=1)
+        self._tally = _Tally(0, np.zeros((2, self._terms.sum())), values[:0, self._varies], np.empty(0))
         record_columns(self, schema)
         return self._update(values, schema, Coordinates.fit(values, self.whiten))
 
@@ -128,7 +137,14 @@ class HermiteDensity(DensityMixin, BaseEstimator):
             return self.fit(X)
         if self.rank != self.series_.rank:
             raise ValueError(f"The rank was {self.series_.rank} and is now {self.rank}. Call fit to start again.")
-        return self._update(self.series_.schema.read(X), self.series_.schema, self.series_.coordinates)
+        values = self.series_.schema.read(X)
+        require_no_strays(values, self.series_.schema)
+        for j in np.flatnonzero(~self._varies & (values != self.series_.coordinates.mean).any(axis=0))[:1]:
+            raise ValueError(
+                f"The first rows had one value in {describe(self.series_.schema.labels[j])}, and these have another. "
+                "Call fit on rows that are typical of the rest."
+            )
+        return self._update(values, self.series_.schema, self.series_.coordinates)
 
     def _precisions(self, means: Array, n: int) -> Array:
         ranks = self.multi_indices_.sum(axis=1)
@@ -139,7 +155,9 @@ class HermiteDensity(DensityMixin, BaseEstimator):
             if given.shape == (len(ranks) - 1,):
                 return np.asarray(np.r_[0, given])
         elif self.precisions == "empirical":
-            return empirical_precisions(means, ranks, n)
+            precisions = np.full(len(ranks), np.inf)
+            precisions[self._terms] = empirical_precisions(means[self._terms], ranks[self._terms], n)
+            return precisions
         elif self.precisions == "geometric":
             return np.asarray(np.r_[0, geometric_precisions(ranks[1:], self.pi, self.lam)])
         raise ValueError(
@@ -148,9 +166,11 @@ class HermiteDensity(DensityMixin, BaseEstimator):
         )
 
     def _update(self, values: Array, schema: Schema, coordinates: Coordinates) -> Self:
-        tally = self._tally = self._tally.add(coordinates.forward(values), self.rank)
+        tally = self._tally = self._tally.add(coordinates.forward(values)[:, self._varies], self.rank)
         n = self.n_samples_seen_ = tally.n
-        self.means_, squares = tally.sums / n
+        moments = np.zeros((2, len(self._terms)))
+        moments[:, self._terms] = tally.sums / n
+        self.means_, squares = moments
         self.precisions_ = self._precisions(self.means_, n)
         shares = shrinkage_weights(n, self.precisions_)
         self.coefficients_ = shares * self.means_
@@ -160,8 +180,8 @@ class HermiteDensity(DensityMixin, BaseEstimator):
         self.standard_errors_ = shares * errors
         self.series_: HermiteSeries = HermiteSeries(schema, coordinates, self.rank, self.coefficients_)
         rng = np.random.default_rng(np.random.default_rng(self.random_state).integers(2**32))
-        left_out = tally.left_out(self.rank, shares)
-        self._density = RepairedSeries.fit(self.rank, self.coefficients_, tally.rows, left_out, n, rng)
+        left_out = tally.left_out(self.rank, shares[self._terms])
+        self._density = RepairedSeries.fit(self.rank, self.coefficients_[self._terms], tally.rows, left_out, n, rng)
         self.normaliser_, self.normaliser_error_ = self._density.normaliser
         self.negative_mass_, self.negative_mass_error_ = self._density.negative_mass
         return self
@@ -188,7 +208,11 @@ class HermiteDensity(DensityMixin, BaseEstimator):
         """The log density at each row of `X`, in the table's own units. It is finite for every finite row."""
         series = self._series()
         u = series.coordinates.forward(series.schema.read(X))
-        return self._density.log_density(u) + series.coordinates.log_jacobian
+        return (
+            self._density.log_density(u[:, self._varies])
+            + log_base(u[:, ~self._varies])
+            + series.coordinates.log_jacobian
+        )
 
     def score(self, X: Any, y: Any = None) -> float:
         """The mean log density of the rows of `X`, in nats a row. `y` is ignored."""
@@ -199,5 +223,6 @@ class HermiteDensity(DensityMixin, BaseEstimator):
         series = self._series()
         if not isinstance(n_samples, Integral) or n_samples < 0:
             raise ValueError(f"n_samples must be a whole number, 0 or more, not {n_samples!r}.")
-        u = self._density.sample(int(n_samples), np.random.default_rng(random_state))
+        rng = np.random.default_rng(random_state)
+        u = with_constants(self._density.sample(int(n_samples), rng), self._varies, rng)
         return series.schema.wrap(series.coordinates.inverse(u))
