@@ -96,6 +96,10 @@ def text_remedy(cells: Iterable[Any]) -> str | None:
         else:
             dots = any(re.search(r"\d\.\d{3},", text) for text in commas)
             steps.append('pass decimal=","' + ' and thousands="."' * dots + " to pandas.read_csv")
+    elif (dotted := [text for text in numeric if "." in text]) and all(
+        re.fullmatch(r"\D*[1-9]\d{0,2}(\.\d{3})+\D*", text) for text in dotted
+    ):
+        steps.append('pass thousands="." and decimal="," to pandas.read_csv if the point marks thousands')
     odd = [text for text in texts if not (text.isascii() and _spells_a_number(re.sub("[.,]", "", text)))]
     if dressed := [text for text in odd if re.search(r"\d", text) and not text.startswith("#")]:
         steps.append(f"rewrite cells like {dressed[0]!r} as plain numbers with str.replace, then use pandas.to_numeric")

@@ -70,14 +70,14 @@ def column_types(table: nw.DataFrame[Any] | NDArray[Any], values: NDArray[np.flo
         seen = (column[~np.isnan(numbers)] for column, numbers in zip(table.T, values.T, strict=True))
         integers = [all(issubclass(kind, Integral) for kind in set(map(type, cells))) for cells in seen]
         return tuple(ColumnType("int64", whole=True) if whole else ColumnType() for whole in integers)
-    frame, types, whole = table.to_native(), [], map(_looks_whole, values.T)
+    frame, types = table.to_native(), []
     natives = frame.schema.types if table.implementation.is_pyarrow() else frame.dtypes
-    for dtype, native, looks_whole in zip(table.schema.dtypes(), natives, whole, strict=True):
+    for dtype, native, column in zip(table.schema.dtypes(), natives, values.T, strict=True):
         if dtype.is_integer() or dtype.is_float():
             storage = str(dtype).lower().replace("128", "64")
-            types.append(ColumnType(storage, native, dtype.is_integer() or bool(looks_whole)))
+            types.append(ColumnType(storage, native, dtype.is_integer() or _looks_whole(column)))
         else:
-            types.append(ColumnType(native=None if dtype.is_numeric() else native, whole=bool(looks_whole)))
+            types.append(ColumnType(native=None if dtype.is_numeric() else native, whole=_looks_whole(column)))
     return tuple(types)
 
 

@@ -32,6 +32,8 @@ def require_measurement(values: NDArray[np.float64], name: str, stored_as_intege
     named_id, named_row = _ID_NAME.fullmatch(words), _ROW_NAME.fullmatch(words)
     if not (named_id or named_row or (stored_as_integers and not _TIME_NAME.search(words))):
         return
+    if not named_id and len(np.unique(values[:500], equal_nan=False)) < len(values[:500]):
+        return  # An early tie spares a pass over the column.
     seen = values[~np.isnan(values)]
     if len(seen) < 3 or (seen != np.rint(seen)).any():
         return
@@ -82,6 +84,14 @@ def require_parsed_header(frame: nw.DataFrame[Any]) -> None:
                 f"The table's only column is named {labels[0][:60]!r} and the rest are in its index, so its header "
                 "is not the file's first line. Pass skiprows to pandas.read_csv, or name the index's levels."
             )
+    shifted = (
+        bool(labels) and index is not None and not any(index.names) and index.dtype.kind in "fO" and len(frame) > 1
+    )
+    if shifted and not labels[-1].startswith("Unnamed: ") and frame[:, -1].is_null().all():
+        raise ValueError(
+            f"Every cell of {describe(labels[-1])} is missing. If the file's lines end in a separator, the names have "
+            "slipped by one: pass index_col=False to pandas.read_csv. Otherwise drop the column."
+        )
     unnamed = len(labels) > 1 and all(label.startswith("Unnamed: ") for label in labels[1:])
     if unnamed and any(all(isinstance(cell, str) for cell in row) for row in frame.head(10).rows()):
         raise ValueError(

@@ -170,6 +170,8 @@ def test_float32_keeps_its_type_bounds_and_categories():
         ('a,b\n"1.034,5",2\n"2,5",3\n', 'decimal="," and thousands="."'),
         ("a,b\n1.5,2\n#DIV/0!,3\n2.5,4\n", "'#DIV/0!' in read_csv's na_values"),
         ("a,b\n1.5,2\n(0.5),3\n2.5,4\n", r"like '\(0.5\)'"),
+        ("a,b\n1.034,2\n1.250.000,3\n", 'thousands="." and decimal=","'),
+        ("a,b\n1.5,2,\n2.5,3,\n", "index_col=False"),
         ("a,b\n12 %,2\n7 %,3\n", "like '12 %'"),
         ("k,a,b\n" + "x,1.5,2\ny,2.5,3\n" * 6 + "Total,24,30\n", "totals of column 'a'"),
     ],
