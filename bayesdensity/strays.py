@@ -66,7 +66,9 @@ def require_no_strays(values: Array, schema: Schema) -> None:
             continue
         distances = np.abs(cells - np.median(cells))
         top = np.sort(distances)[-1 - len(cells) // 10 :]
-        if (jumps := np.flatnonzero((top[:-1] > 1e-12 * np.abs(np.median(cells))) & (top[1:] / _WILD > top[:-1]))).size:
+        # Where nearly all cells are alike, the few others say little about the column's scale.
+        ratio = _WILD if np.count_nonzero(distances) > _FEWEST_OTHERS else _WILD**2
+        if (jumps := np.flatnonzero((top[:-1] > 1e-12 * np.abs(np.median(cells))) & (top[1:] / ratio > top[:-1]))).size:
             raise ValueError(
                 f"There are {len(top) - 1 - jumps[-1]:,} wild value(s) in {describe(schema.labels[j])}, such as "
                 f"{4 * cells[distances.argmax()]:.6g}, over {_WILD:,.0f} times as far out as the rest. They alone "

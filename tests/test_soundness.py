@@ -176,3 +176,10 @@ def test_a_row_very_near_a_bound_makes_no_peak(side, nearest):
     model = bd.BayesDensity(bounds={0: (0, None)[::side]}, n_jobs=1).fit(rows)
     counted = 6 / 40 / np.sort(abs(rows.ravel()))[5]  # The density that the six nearest rows show.
     assert np.exp(model.score_samples(side * np.geomspace(1e-12, 3, 400)[:, None])).max() < 2 * counted
+
+
+def test_sparse_and_long_tailed_columns_are_not_taken_for_strays():
+    rng = np.random.default_rng(0)
+    sparse = np.r_[np.zeros(58), 0.001, 300]
+    table = np.c_[sparse, rng.poisson(rng.lognormal(1, 1.2, (60, 200)))]
+    assert fit("wishart", table).location_ == pytest.approx(table.mean(axis=0))

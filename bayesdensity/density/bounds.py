@@ -105,7 +105,7 @@ def keep_off_bounds(rows: Array, ends: Array) -> None:
     """Move untied rows, in place, that only chance has put very near a bound."""
     for j, end in np.argwhere(np.isfinite(ends)):
         distances = _SIDES[end] * (rows[:, j] - ends[j, end])
-        count = min(5, np.count_nonzero(~np.isnan(distances)) // 4)
+        count = min(5, int(np.count_nonzero(~np.isnan(distances))) // 4)
         *nearest, following = np.argsort(distances)[: count + 1]
         least = distances[following] * (np.arange(count) + 0.5) / (count + 0.5)
         moved = ends[j, end] + _SIDES[end] * least

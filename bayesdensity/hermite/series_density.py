@@ -125,7 +125,7 @@ class HermiteDensity(DensityMixin, BaseEstimator):
         require_no_strays(values, schema)
         self.multi_indices_ = multi_indices(values.shape[1], self.rank)
         self._varies = varying(values)
-        self._terms = ~self.multi_indices_[:, ~self._varies].any(axis=1)
+        self._terms = np.asarray(~self.multi_indices_[:, ~self._varies].any(axis=1))
         self._tally = _Tally(0, np.zeros((2, self._terms.sum())), values[:0, self._varies], np.empty(0))
         record_columns(self, schema)
         return self._update(values, schema, Coordinates.fit(values, self.whiten))
