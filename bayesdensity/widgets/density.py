@@ -37,7 +37,7 @@ def _holder(schema: Schema, j: int, draws: Array) -> Any:
 
 
 def _panel(schema: Schema, main: list[Any], holders: list[Any]) -> Any:
-    name = {"width": "130px", "overflow": "hidden"}
+    name = {"width": "215px", "overflow": "hidden"}
     named = [
         widgets.HBox([widgets.HTML(as_html(schema.label(j)), layout=name, tooltip=schema.label(j)), holder])
         for j, holder in enumerate(holders)
@@ -76,6 +76,7 @@ def explore_density(table: Any = None, model: Density | None = None) -> LivePict
     `table` is drawn as points, and fitted unless `model` is given. With neither, it is scikit-learn's wine table.
     It may have gaps and category columns. The slider of column j is `controls[f"given_{j}"]`.
     """
+    first_pair = (6, 9) if table is None and model is None else (0, 1)  # The wines' varieties show in these two.
     if model is None:
         table = load_wine(as_frame=True).data if table is None else table
         model = BayesDensity().fit(table)
@@ -111,7 +112,7 @@ def explore_density(table: Any = None, model: Density | None = None) -> LivePict
             axis.set(major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]), major_formatter=ScalarFormatter())
             name_column(axis, schema, j, most=10)
 
-        caption = f"The region holds {share}% of {schema.label(across)} and {schema.label(up)}"
+        caption = f"The region should hold {share}% of the rows"
         if held:
             caption += ", given " + ", ".join(f"{schema.label(j)} = {holders[j].label}" for j in held)
         if alarms:
@@ -124,8 +125,8 @@ def explore_density(table: Any = None, model: Density | None = None) -> LivePict
 
     options = [(schema.label(j), j) for j in range(len(schema.labels))]
     main = {
-        "across": widgets.Dropdown(options=options, value=0, description="across"),
-        "up": widgets.Dropdown(options=options, value=1, description="up"),
+        "across": widgets.Dropdown(options=options, value=first_pair[0], description="across"),
+        "up": widgets.Dropdown(options=options, value=first_pair[1], description="up"),
         "share": widgets.IntSlider(80, min=5, max=99, description="share, %", continuous_update=False),
     }
     if len(rows):

@@ -52,7 +52,7 @@ def _add_axes(figure: Figure, backdrop: str) -> None:
     curves.locator_params(nbins=5)
     bars.set(xlabel="rank", ylabel="coefficient of the series", xlim=(2.3, _TOP_RANK + 0.7), ylim=(-1, 1))
     bars.set(xticks=range(3, _TOP_RANK + 1, 3), yticks=[-1, 0, 1])
-    key = {backdrop: GREY, "series": BLUE, "its negative part": RED, "series in the exponent (dashed)": GREEN}
+    key = {backdrop: GREY, "series": BLUE, "series below zero": RED, "series in the exponent (dashed)": GREEN}
     for line, (words, colour) in enumerate(key.items()):
         figure.text(0.645, 0.93 - 0.045 * line, words, color=colour, ha="right", fontsize=9)
     for ax in figure.axes:

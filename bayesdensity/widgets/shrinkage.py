@@ -31,7 +31,7 @@ def _add_axes(figure: Figure) -> None:
         (0.745, {"xlim": (1, 200), "xlabel": "rows, n", "ylabel": "Bayes risk"}),
     ]
     for left, settings in panels:
-        ax = figure.add_axes((left, 0.14, 0.245, 0.81), xscale="log", yscale="log")
+        ax = figure.add_axes((left, 0.14, 0.23, 0.81), xscale="log", yscale="log")
         ax.set(**settings)
         ax.minorticks_off()
         axes_or_new(ax)

@@ -55,7 +55,7 @@ def _add_axes(figure: Figure) -> None:
         ax.set_xticks([10, 100, 1000], ["10", "100", "1,000"])
         ax.minorticks_off()
     means.set(ylim=(-1, 1), yticks=[-1, 0, 1], ylabel="mean − lemma,\nin deviations")
-    variances.set(ylim=(0, 2), yticks=[0, 1, 2], ylabel="variance\n÷ lemma", xlabel="simulated draws")
+    variances.set(ylim=(0, 3), yticks=[0, 1, 2, 3], ylabel="variance\n÷ lemma", xlabel="simulated draws")
     for ax in figure.axes:
         axes_or_new(ax)
 
@@ -76,7 +76,7 @@ def _draw_moments(means: Axes, variances: Axes, errors: Array) -> None:
         mean, square = ((np.cumsum(errors[:, i, j] ** power) / counts)[shown] for power in (1, 2))
         means.plot(counts[shown], mean, color=colour)
         variances.plot(counts[shown], (square - mean**2) * counts[shown] / shown, color=colour)
-        means.text(0.3 + 0.24 * (i + j), 0.93, f"entry {i + 1},{j + 1}", color=colour, transform=means.transAxes)
+        means.text(0.3 + 0.24 * (i + j), 0.93, f"entry {i},{j}", color=colour, transform=means.transAxes)
     means.axhline(0, color=INK, linewidth=0.8)
     variances.axhline(1, color=INK, linewidth=0.8)
 
@@ -106,7 +106,7 @@ def explore_wishart(covariance: Any = None) -> LivePicture:
         _draw_moments(means, variances, (matrices - mean) / np.sqrt(variance))
         entry = matrices[:, 0, 1]
         return (
-            f"Over {draws:,} draws, entry 1,2 has mean {entry.mean():.3g} and variance {entry.var(ddof=1):.3g}. "
+            f"Over {draws:,} draws, entry 0,1 has mean {entry.mean():.3g} and variance {entry.var(ddof=1):.3g}. "
             f"The lemmas say {mean[0, 1]:.3g} and {variance[0, 1]:.3g}."
         )
 
