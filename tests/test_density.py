@@ -13,6 +13,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import bayesdensity as bd
+from bayesdensity.density.ties import distinct_rows
 
 
 def curved(n, d, seed=0):
@@ -185,8 +186,8 @@ def test_many_small_clusters_are_found():
 
 
 def test_a_table_past_the_row_budget_keeps_its_heavy_rows_and_rare_values():
-    table = np.c_[curved(30_000, 1), np.zeros(30_000)]
-    table[:15_000], table[-1, 1] = [50.0, 0.0], 1.0
+    table = np.c_[curved(120_000, 1), np.zeros(120_000)]
+    table[:60_000], table[-1, 1] = [50.0, 0.0], 1.0
     draws = fit(table, effort=0.01).sample(4000, random_state=0)
     assert np.mean(draws[:, 0] > 30) == pytest.approx(0.5, abs=0.05) and draws[:, 1].std() > 0.1
 
@@ -225,3 +226,19 @@ def test_a_refused_fit_changes_nothing():
 def test_the_summary_shows_names_as_text():
     html = fit(pd.DataFrame({"<b>x</b>": curved(30, 1)[:, 0], "same": 1.0}))._repr_html_()
     assert "&lt;b&gt;x" in html and "<b>" not in html and "Constant: same" in html
+
+
+def test_distinct_rows_agree_with_numpy():
+    table = np.random.default_rng(0).integers(3, size=(500, 5)).astype(float)
+    expected, counts = np.unique(table, axis=0, return_counts=True)
+    rows, weights = distinct_rows(np.where(table == 2, np.nan, table), np.ones(500))
+    np.testing.assert_array_equal(np.nan_to_num(rows, nan=2), expected)
+    np.testing.assert_array_equal(weights, counts)
+
+
+def test_a_sample_of_a_long_table_keeps_a_rare_class_at_its_share():
+    rng = np.random.default_rng(0)
+    table = np.c_[rng.normal(size=50_000), np.arange(50_000) < 40]
+    rows, weights = distinct_rows(table, np.ones(50_000), 2000, 1, rng)
+    assert len(rows) < 2100 and rows[:, 1].sum() == 40
+    assert np.average(rows[:, 1], weights=weights) == pytest.approx(40 / 50_000, rel=4 / np.sqrt(2000))

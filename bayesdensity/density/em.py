@@ -23,7 +23,8 @@ from ..wishart.shrinkage import log_evidence, shrunk_covariance
 
 # %% ../../nbs/density/05_em.ipynb #6e527f9e
 _FIRST_SHARPNESS = 3.0
-DOF = 16  # Of the components while fitting. Those for prediction are calibrated afterwards.
+_FEWEST_ROWS = 400
+DOF = 24  # Of the components while fitting. Those for prediction are calibrated afterwards.
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,8 @@ class Rows:
     """
 
     def __init__(self, z: Array, classes: np.ndarray | None = None, levels: Sequence[int] = ()) -> None:
-        numbers, self.codes = np.hsplit(z, [z.shape[1] - len(levels)])
+        numbers, codes = np.hsplit(z, [z.shape[1] - len(levels)])
+        self.codes = codes.copy()  # A view would keep all of z alive.
         self.z = np.clip(numbers, -1e3, 1e3)  # A wilder value would teach nothing more, and would cost precision.
         self.gaps, self.levels = np.isnan(numbers), levels
         self.classes = np.zeros(len(z), dtype=np.intp) if classes is None else classes
@@ -127,6 +129,17 @@ def _runs(sizes: Sequence[int] | np.ndarray) -> list[slice]:
     return [slice(stop - size, stop) for size, stop in zip(sizes, np.cumsum(sizes), strict=True)]
 
 
+def _leave_out(x: np.ndarray, r: np.ndarray, pulls: Any) -> None:
+    """Turn x = q/ν into the distances from components that lack the row, which had the weights r."""
+    growth = r * x
+    growth *= pulls[0]
+    x += growth
+    r *= x
+    r *= pulls[1]
+    r += 1
+    x /= np.maximum(r, 0.2, out=r)
+
+
 class _Shares:
     """The rows' weights in the components of several members, kept from one step to the next."""
 
@@ -148,36 +161,43 @@ class _Shares:
             )
         self.stored: dict[int, np.ndarray] = {}
         self.voted: dict[int, np.ndarray] = {}
+        self.earlier_votes, self.turn = self.voted, 0
 
-    def _leave_out(self, x: np.ndarray, block: slice, pulls: Any) -> None:
-        """Turn x = q/ν into the distances from components that lack the row."""
-        r = self.stored.pop(block.start)
-        growth = r * x
-        growth *= pulls[0]
-        x += growth
-        r *= x
-        r *= pulls[1]
-        r += 1
-        x /= np.maximum(r, 0.2, out=r)
-
-    def _share(self, x: np.ndarray, owned: slice, block: slice, offsets: np.ndarray, twice_power: int) -> np.ndarray:
-        """One block's shares, from x = q/ν. Stores each row's weight in the moments."""
+    def _share(
+        self, x: np.ndarray, owned: slice, block: slice, offsets: np.ndarray, twice_power: int, keep: bool
+    ) -> np.ndarray:
+        """One block's shares, from x = q/ν. Leaves in x each row's weight in the moments."""
         x += 1
         shares, _ = relative_powers(x * offsets, twice_power)
         if self.votes:
-            logs, own = np.log(shares), self.voted.get(block.start, 0.0)
-            sharpness = 1 if block.start in self.voted else _FIRST_SHARPNESS
+            logs, own = np.log(shares), self.earlier_votes.pop(block.start, 0.0)
+            sharpness = 1 if self.turn > 1 else _FIRST_SHARPNESS
             for column in self.votes:
                 logs += sharpness * column.log_chances(owned, block, own)
-            shares = self.voted[block.start] = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -50))
+            shares = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -50))
         if self.filled is not None:
             running = shares.cumsum(axis=1)
             self.chosen[:, block] = (running < running[:, -1:] * self.rng.random(running[:, -1:].shape)).sum(axis=1)
         shares *= (self.weights[:, block] / shares.sum(axis=1))[:, None]
         for column in self.votes:
             column.cast(shares, owned, block)
-        self.stored[block.start] = np.divide(shares, x, out=x)
+        np.divide(shares, x, out=x)
+        if keep:
+            self.stored[block.start] = x
+        if keep and self.votes:
+            self.voted[block.start] = shares
         return shares
+
+    def _take(self, blocks: list[slice], wanted: float) -> list[slice]:
+        """Enough blocks to give each member `wanted` rows. They go to the back of the queue."""
+        seen, taken = np.zeros(len(self.weights)), 0
+        while taken < len(blocks) and seen.min() < wanted:
+            seen += np.count_nonzero(self.weights[:, blocks[taken]], axis=1)
+            taken += 1
+        if taken > 0.75 * len(blocks):
+            return blocks
+        blocks[:] = blocks[taken:] + blocks[:taken]
+        return blocks[-taken:]
 
     def _lift(self, block: slice, means: Array, precisions: Array | None) -> tuple[list[Array], Filling | None]:
         """A block's lifted rows, once for all members or once for each. Gaps are filled anew, given `precisions`."""
@@ -190,9 +210,14 @@ class _Shares:
         return [self.rows.algebra.lift(_with_ones(z)) for z in self.filled[:, which]], filling
 
     def update(
-        self, components: _Components, factors: tuple[Array, Array], sharpness: float, pulls: Array | None
+        self, components: _Components, factors: tuple[Array, Array], pulls: Array | None, rows_each: float, last: bool
     ) -> _Statistics:
-        """Share out the rows. `pulls` holds, for each component, a unit weight's pull on its mean and on its shape."""
+        """Share out about `rows_each` rows for each component, or all there are.
+
+        `pulls` holds a unit weight's pull on each component's mean and shape. It is None at the first step.
+        """
+        sharpness, self.turn = _FIRST_SHARPNESS if pulls is None else 0.9, self.turn + 1
+        (stored, self.stored), (self.earlier_votes, self.voted) = (self.stored, {}), (self.voted, {})
         algebra, (whiteners, log_dets), d = self.rows.algebra, factors, components.means.shape[-1]
         scale = 1 / np.sqrt(DOF * components.widening)
         maps = distance_maps(components.means, whiteners * scale[..., None, None])
@@ -206,19 +231,19 @@ class _Shares:
             shape, sums = counts[:, owned].shape, np.zeros(())
             prepared = algebra.prepare(maps[:, owned].reshape(shape[0] * shape[1], d, d + 1))
             precisions = None if doubts is None else transpose(whiteners[:, owned]) @ whiteners[:, owned]
-            for block in blocks:
+            for block in self._take(blocks, max(rows_each * shape[1], _FEWEST_ROWS)):
                 lifted, filling = self._lift(block, components.means[:, owned], precisions)
                 parts = zip(prepared.reshape(len(lifted), -1, *prepared.shape[1:]), lifted, strict=True)
                 x = np.array([algebra.lengths(*part) for part in parts], dtype=np.float32).reshape(*shape, -1)
-                if scaled is not None:
-                    self._leave_out(x, block, scaled[:, :, owned])
+                if scaled is not None and block.start in stored:  # Other rows are already left out.
+                    _leave_out(x, stored.pop(block.start), scaled[:, :, owned])
                 if filling and precisions is not None:
                     x += filling.traces(precisions) * scale[:, owned, None] ** 2
-                shares = self._share(x, owned, block, offsets[:, owned], twice_power)
+                shares = self._share(x, owned, block, offsets[:, owned], twice_power, keep=not last)
                 counts[:, owned] += shares.sum(axis=2)
                 if filling and doubts is not None:
                     doubts[:, owned] += filling.doubt(shares)
-                parts = zip(self.stored[block.start].reshape(len(lifted), -1, x.shape[-1]), lifted, strict=True)
+                parts = zip(x.reshape(len(lifted), -1, x.shape[-1]), lifted, strict=True)
                 sums = sums + np.concatenate([algebra.sums(r.astype(float), u) for r, u in parts])
             if blocks:
                 moments[:, owned] = algebra.moments(sums).reshape(*shape, d + 1, d + 1)
@@ -271,7 +296,9 @@ def fit_members(
     if max(counts) == 1:
         components.means[...] = 0  # The one start there is should not be a wild row.
     factors = whitener(components.shapes)
-    statistics = shares.update(components, factors, sharpness=_FIRST_SHARPNESS, pulls=None)
+    # Rows for each component, step by step. With gaps, the one-component rung must visit every row to fill it.
+    budgets = (d + 5) * np.r_[np.full(steps - 2, 3), 8, 200] * (1 if filled is None or max(counts) > 1 else np.inf)
+    statistics = shares.update(components, factors, None, budgets[0], last=False)
     sizes, strength = np.ones(shares.shape), np.full(len(weights), _UNDERSMOOTHING * (2 * d + 4) if count > 1 else 1e9)
     for step in range(steps):
         n = statistics.freedom
@@ -288,6 +315,6 @@ def fit_members(
         if step < steps - 1:
             factors = whitener(components.shapes)
             pulls = statistics.unit / np.array([np.maximum(statistics.masses - 1, 1), n + strength[:, None]])
-            statistics = shares.update(components, factors, sharpness=0.9, pulls=pulls)
+            statistics = shares.update(components, factors, pulls, budgets[step + 1], last=step == steps - 2)
     tables = [column.log_tables() for column in shares.votes]
     return [components.mixtures(owned, statistics.counts, tables) for owned in shares.owned], pooled

@@ -26,7 +26,7 @@ from ..table import Array, Schema, atomic_fit, read_table, record_columns
 
 # %% ../../nbs/density/10_estimator.ipynb #e3b3dd9c
 MOST_COLUMNS = 2000
-_MOST_ROWS = 100_000  # At effort 1. A larger table is represented by a random sample.
+_MOST_CELLS = 6_000_000  # At effort 1. A larger table is represented by a random sample.
 
 
 # %% ../../nbs/density/10_estimator.ipynb #0629d02a
@@ -72,7 +72,7 @@ def prepare_for(
 ) -> tuple[Prepared, int]:
     """The table prepared as the estimator's settings ask, and the seed for the rest of the fit."""
     seed = int(np.random.default_rng(estimator.random_state).integers(2**32))
-    most_rows = int(_MOST_ROWS * estimator.effort**0.5)
+    most_rows = int(np.clip(_MOST_CELLS / values.shape[1], 20_000, 400_000) * estimator.effort**0.5)
     table = prepare(values, schema, weights, estimator.bounds, most_rows, np.random.default_rng(seed), classes)
     return table, seed
 

@@ -107,7 +107,7 @@ def fit_ensemble(
         warps = fit_warps(x[:, : x.shape[1] - len(levels)], weights, bounds)
         views = thread_map(lambda i: View(i, warps[i], x, weights, plan, levels=levels), range(len(warps)), n_jobs)
         for count in plan.counts:
-            views = views[: 3 if count <= 10 else 1 if count == plan.counts[-1] else 2]
+            views = views[: 3 if count <= 12 else 1 if count == plan.counts[-1] else 2]
             climb.add_level(views, count)
             shares = climb.stack(range(-len(views), 0))
             views = [views[i] for i in np.argsort(-shares) if count < 6 or shares[i] > 0.2]

@@ -98,11 +98,11 @@ class Prepared:
 
 
 def _informative(rows: Array, counts: Array, width: int) -> tuple[Array, Array]:
-    """Distinct rows with a cell among the first `width` columns. A further column is the class."""
+    """The rows with a cell among the first `width` columns. A further column is the class."""
     kept = ~np.isnan(rows[:, :width]).all(axis=1)
     if rows.shape[1] > width:
         kept |= ~np.isin(rows[:, -1], rows[kept, -1])
-    return distinct_rows(rows[kept], counts[kept])
+    return (rows, counts) if kept.all() else (rows[kept], counts[kept])
 
 
 def prepare(
@@ -117,7 +117,7 @@ def prepare(
     """Check weights and bounds, set constant columns aside, and untie the rest. Classes are codes from 0."""
     counts = read_weights(sample_weight, len(values))
     used = counts > 0
-    values, counts = values[used], counts[used] / min(1, counts[used].mean())
+    values, counts = values if used.all() else values[used], counts[used] / min(1, counts[used].mean())
     for j in np.flatnonzero(np.isnan(values).all(axis=0))[:1]:
         raise ValueError(
             f"Every cell of {describe(schema.labels[j])} is missing{'' if used.all() else ' or has weight zero'}, "
@@ -133,9 +133,11 @@ def prepare(
     numbers = [j for j in np.flatnonzero(varies) if j not in schema.levels]
     columns = np.array(numbers + [j for j in sorted(schema.levels) if varies[j]], dtype=np.intp)
     levels, width = tuple(len(schema.levels[j]) for j in columns[len(numbers) :]), len(columns)
-    x = recorded = values[:, columns] if classes is None else np.column_stack([values[:, columns], classes[used]])
+    x = values if np.array_equal(columns, np.arange(len(varies))) else values[:, columns]
+    x = recorded = x if classes is None else np.column_stack([x, classes[used]])
     if width:
-        x, counts, recorded = undo_ties(*_informative(x, counts, width), most_rows, rng, ends[numbers])
+        x, counts = distinct_rows(*_informative(x, counts, width), most_rows, len(numbers), rng)
+        x, counts, recorded = undo_ties(x, counts, most_rows, rng, ends[numbers])
         keep_off_bounds(x, ends[numbers])
     return Prepared(
         x=np.ascontiguousarray(x[:, :width]),

@@ -16,7 +16,7 @@ from .mixture import Mixture, log_power_sum, log_sum, student_constant
 from ..table import Array
 
 # %% ../../nbs/density/06_stacking.ipynb #344b26cd
-_DOFS = (3, 4, 6, 9, 14, 22, 40, 100)
+_DOFS = (3, 4, 6, 9, 14, 22, 40, 100, 300)
 _STEPS_PER_DOUBLING = 12
 
 
@@ -72,7 +72,7 @@ def calibrate(
     d, size = members[0].columns, max(member.log_weights.size for member in members)
     if not d:
         return list(members)
-    rows = min(weights.shape[1], max(60_000 // size, 150) // len(members))
+    rows = min(weights.shape[1], max(max(60_000, 150 * weights.shape[1]) // size, 150) // len(members))
     left_out = [z[:rows] for z in left_out]
     trial = (_general_trial if members[0].tables or np.isnan(left_out).any() else _plain_trial)(members, left_out, size)
     excess = float(np.median(members[0].log_heights)) - tallest

@@ -6,28 +6,63 @@
 __all__ = ["distinct_rows", "weighted_quantiles", "undo_ties"]
 
 # %% ../../nbs/density/00_ties.ipynb #8f1ea808
+from typing import Any
+
 import numpy as np
 
 from ..table import Array
 
 
 # %% ../../nbs/density/00_ties.ipynb #f2893345
-def distinct_rows(values: Array, weights: Array) -> tuple[Array, Array]:
-    """The different rows in sorted order, and the total weight of each."""
-    values = np.where(np.isnan(values), np.inf, values)  # Unlike NaN, it equals itself.
-    order = np.argsort(values[:, 0])
-    if (values[order[1:], 0] == values[order[:-1], 0]).any():  # Only then is the slow sort on every column needed.
-        order = np.lexsort(values.T[::-1])
-    ordered = values[order]
-    starts = np.flatnonzero(np.r_[True, (ordered[1:] != ordered[:-1]).any(axis=1)])
-    ordered[np.isinf(ordered)] = np.nan
-    return ordered[starts], np.add.reduceat(weights[order], starts)
+def _sorted_runs(values: Array) -> tuple[np.ndarray, np.ndarray]:
+    """The rows' sorted order, and where each run of equal rows starts. A column sorts only the rows still tied."""
+    order, starts, tied = np.arange(len(values)), np.zeros(len(values) + 1, dtype=bool), np.arange(len(values))
+    starts[[0, -1]] = True
+    for j, column in enumerate(values.T):
+        keys = np.nan_to_num(column[order[tied]], copy=False, nan=np.inf)  # Unlike NaN, it equals itself.
+        within = np.lexsort([keys, np.cumsum(starts[tied])]) if j else np.argsort(keys)
+        order[tied], keys = order[tied][within], keys[within]
+        starts[tied[1:]] |= keys[1:] != keys[:-1]
+        tied = tied[~(starts[tied] & starts[tied + 1])]
+    return order, np.flatnonzero(starts[:-1])
+
+
+def _thinned(
+    values: Array, rows: np.ndarray, counts: Array, size: int, numbers: int, rng: np.random.Generator
+) -> Array:
+    """Weights for a priority sample: a heavy row is sure to stay, and a light one stands for those that go."""
+    priorities = counts / (1 - rng.random(len(rows)))
+    threshold = np.partition(priorities, -size)[-size]
+    weights = np.where(priorities >= threshold, np.maximum(counts, threshold), 0)
+    for j, column in enumerate(values.T):
+        cells = column[rows]
+        if j < numbers:  # Without its ends a column could become constant.
+            needed = np.array([np.nanargmin(cells), np.nanargmax(cells)])
+        else:  # A rare category or class keeps all its rows, at their own weight.
+            codes = np.nan_to_num(cells + 1).astype(np.intp)
+            needed = np.flatnonzero((np.bincount(codes) * size / len(rows) < 20)[codes])
+        weights[needed] = counts[needed]
+    return weights * (size / len(rows))
+
+
+def distinct_rows(
+    values: Array, weights: Array, most_rows: float = np.inf, numbers: int = 0, rng: Any = None
+) -> tuple[Array, Array]:
+    """The different rows in sorted order, and the total weight of each.
+
+    Past `most_rows` they are a weighted sample. The first `numbers` columns hold numbers, and the rest codes.
+    """
+    order, starts = _sorted_runs(values)
+    rows, counts = order[starts], np.add.reduceat(weights[order], starts)
+    if len(rows) > most_rows:
+        counts = _thinned(values, rows, counts, int(most_rows), numbers, rng)
+    return values[rows[counts > 0]], counts[counts > 0]
 
 
 def _steady_order(rows: Array) -> np.ndarray:
     """Sorted rows, regrouped so that few could change places if rounding merged two values of the first column."""
     low, high = np.nanquantile(rows, [0.02, 0.98], axis=0, method="nearest")
-    bands = np.floor((np.clip(rows, low, high) - low) / np.where(high > low, high - low, 1) * np.e**2)
+    bands = np.floor((np.clip(rows, low, high) - low) / np.where(high > low, high - low, 1) * np.exp(2))
     return np.argsort(np.nan_to_num(bands, nan=-1) @ (1 + np.arange(rows.shape[1]) ** 2), kind="stable")
 
 
@@ -70,18 +105,6 @@ def _spread_evenly(codes: np.ndarray, rng: np.random.Generator) -> Array:
     return offsets
 
 
-def _thinned(rows: Array, counts: Array, size: int, numbers: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """A priority sample: a heavy row is sure to stay, and a light one that stays stands for those that go."""
-    priorities = counts / (1 - rng.random(len(rows)))
-    threshold = np.partition(priorities, -size)[-size]
-    weights = np.where(priorities >= threshold, np.maximum(counts, threshold), 0)
-    # Without these a column could become constant, or lose a category.
-    firsts = [np.unique(codes, return_index=True)[1] for codes in rows.T[numbers:]]
-    ends = np.concatenate([np.nanargmin(rows, axis=0), np.nanargmax(rows, axis=0), *firsts])
-    weights[ends] = np.maximum(weights[ends], counts[ends])
-    return rows[weights > 0], weights[weights > 0] * (size / len(rows))
-
-
 def _widths(levels: Array, rows_at: Array, weight_at: Array, typical_row: float, ends: Array) -> tuple[Array, float]:
     """The width of each of a column's values, and its rounding step."""
     step, shares = _rounding_step(levels, rows_at, weight_at.sum()), weight_at / weight_at.sum()
@@ -94,7 +117,7 @@ def _widths(levels: Array, rows_at: Array, weight_at: Array, typical_row: float,
 def undo_ties(
     rows: Array, counts: Array, most_rows: int, rng: np.random.Generator, bounds: Array | None = None
 ) -> tuple[Array, Array, Array]:
-    """Turn distinct rows, whose numbers vary, into about `most_rows` untied ones at most, in random order.
+    """Turn distinct rows, whose numbers vary, into untied ones in random order. Repeats add `most_rows` at most.
 
     Returns them, their weights, and the same rows as recorded. `bounds` has (low, high) for each column of numbers, and
     any further columns hold codes. By default all columns are unbounded numbers.
@@ -102,8 +125,6 @@ def undo_ties(
     bounds = np.tile([-np.inf, np.inf], (rows.shape[1], 1)) if bounds is None else bounds
     order = _steady_order(rows)
     rows, counts = rows[order], counts[order]
-    if len(rows) > most_rows:
-        rows, counts = _thinned(rows, counts, most_rows, len(bounds), rng)
     typical_row = float(np.median(counts))
     piled_rows = np.flatnonzero(_is_pile(counts, typical_row))
     columns, twins = [], float(len(rows))

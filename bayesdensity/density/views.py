@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import softmax
 
 from .em import Rows, fit_members
-from .mixture import Mixture
+from .mixture import BLOCK, Mixture
 from .target import choose_target, choose_target_with_gaps
 from .votes import votes_for
 from .warp import Warp
@@ -36,10 +36,13 @@ class Plan:
     def for_table(cls, n: int, d: int, effort: float) -> "Plan":
         more, small = effort ** (1 / 3), n < 400 and d <= 100
         members = min(n, max(2, round(more * (10 if small and d <= 30 else 6 if small else 4 if n < 3000 else 3))))
-        top = max(1, min(n / 4, 200 * more * min(1, (16 / d) ** 1.5)))
-        levels = int(np.ceil(np.log(top) / np.log(2.3 if small else 3) - 0.25))
-        counts = tuple(np.unique(np.geomspace(1, top, levels + 1).round().astype(int)).tolist())
-        fold_size = max(1, min(n // max(members, 5), 600))
+        top = max(1, min(n / 4 if n < 1000 else n / 7, 200 * more * min(1, (16 / d) ** 1.5)))
+        if n < 1000 or top < 30:
+            ladder = np.geomspace(1, top, 1 + int(np.ceil(np.log(top) / np.log(2.3 if small else 3) - 0.25)))
+        else:  # With this many rows the lowest rungs would earn no weight.
+            ladder = np.r_[1, np.geomspace(min(top / 10, 12), top, 3 if top < 300 else 4)]
+        counts = tuple(np.unique(ladder.round().astype(int)).tolist())
+        fold_size = max(1, min(n // max(members, 5), max(600, n // 80)))
         return cls(members, fold_size, counts, max(4, round(10 * more)), 10 <= n <= 5000 * more)
 
     def folds(self, values: Array) -> Array:
@@ -72,9 +75,10 @@ class View:
         levels: Sequence[int] = (),
     ) -> None:
         numbers, codes = np.hsplit(x, [x.shape[1] - len(levels)])
-        z, log_slopes = warp.forward(numbers)
+        z = np.concatenate([warp.forward(block)[0] for block in np.array_split(numbers, 1 + numbers.size // BLOCK)])
+        log_slopes = warp.forward(numbers[: plan.members * plan.fold_size])[1]
         self.index, self.rows = index, Rows(np.hstack([z, codes]), classes, levels)
-        self.left_out = plan.folds(np.hstack([self.rows.z, codes]))
+        self.left_out = np.concatenate([plan.folds(self.rows.z), plan.folds(codes)], axis=-1)
         self.offsets = plan.folds(log_slopes).sum(axis=-1) - 1.5 * warp.parameters.sum() / weights.sum()
         fit_weights = plan.fit_weights(weights)
         split = self.rows.z, fit_weights, weights - fit_weights, self.rows.classes

@@ -112,7 +112,7 @@ def explore_density(table: Any = None, model: Density | None = None) -> LivePict
             axis.set(major_locator=MaxNLocator(5, steps=[1, 2, 5, 10]), major_formatter=ScalarFormatter())
             name_column(axis, schema, j, most=10)
 
-        caption = f"The region should hold {share}% of the rows"
+        caption = f"The region should hold {share}% of the rows in {schema.label(across)} and {schema.label(up)}"
         if held:
             caption += ", given " + ", ".join(f"{schema.label(j)} = {holders[j].label}" for j in held)
         if alarms:
