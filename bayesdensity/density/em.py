@@ -171,7 +171,7 @@ class _Shares:
         shares, _ = relative_powers(x * offsets, twice_power)
         if self.votes:
             logs, own = np.log(shares), self.earlier_votes.pop(block.start, 0.0)
-            sharpness = 1 if self.turn > 1 else _FIRST_SHARPNESS
+            sharpness = 1.25 if self.turn > 1 else _FIRST_SHARPNESS  # Soft shares would blur the tables.
             for column in self.votes:
                 logs += sharpness * column.log_chances(owned, block, own)
             shares = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -50))

@@ -49,7 +49,7 @@ class Votes:
         for a in _STRENGTHS:
             gains = np.bincount(cells[0], gammaln(a * pooled + counts) - gammaln(a * pooled), len(totals))
             evidence.append(gains + (gammaln(a) - gammaln(a + totals)).sum(axis=1))
-        self.strength = _STRENGTHS[np.argmax(evidence, axis=0), None, None] / 3
+        self.strength = _STRENGTHS[np.argmax(evidence, axis=0), None, None] / 6
 
     def log_chances(self, owned: slice, block: slice, own: np.ndarray | float) -> np.ndarray:
         """The log probability of each row's category, by member, component and row, without the row's `own` vote."""
