@@ -7,7 +7,7 @@ __all__ = ["one_blas_thread", "checkpoint", "thread_map", "interruptible", "work
 
 # %% ../nbs/02_parallel.ipynb #7bdf9fed
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_EXCEPTION, CancelledError, ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -60,17 +60,17 @@ def checkpoint() -> None:
         raise CancelledError
 
 
+def _result(future: Future[_Result]) -> _Result:
+    while not wait([future], timeout=0.1).done:  # An endless wait is deaf to some kinds of interrupt.
+        checkpoint()
+    return future.result()
+
+
 def _on_threads(function: Callable[[_Job], _Result], jobs: Sequence[_Job], threads: int) -> list[_Result]:
     flag = Event()
     pool = ThreadPoolExecutor(threads, "bayesdensity", _abandoned.set, ((*_abandoned.get(), flag),))
     try:
-        waiting = set(futures := [pool.submit(function, job) for job in jobs])
-        while waiting:
-            done, waiting = wait(waiting, 0.1, FIRST_EXCEPTION)  # An endless wait is deaf to some interrupts.
-            checkpoint()
-            if any(future.exception() for future in done):
-                break
-        return [future.result() for future in futures]  # In order, so that the error is the same on every run.
+        return [_result(future) for future in [pool.submit(function, job) for job in jobs]]
     finally:
         flag.set()
         pool.shutdown(wait=False, cancel_futures=True)

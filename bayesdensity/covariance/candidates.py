@@ -7,8 +7,9 @@ __all__ = ["edge_statistics", "forecast_error", "Contest", "try_bands", "try_dif
 
 # %% ../../nbs/covariance/13_candidates.ipynb #df5470da
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +22,12 @@ from ..table import Array, Schema
 
 
 # %% ../../nbs/covariance/13_candidates.ipynb #546d34da
-def edge_statistics(graph: DecomposableGraph, rows: Array) -> RowStatistics:
-    """The rows' statistics, on the graph's edges alone."""
-    return RowStatistics.of(rows, partial(PartialMatrix.from_rows, graph))
+def edge_statistics(graph: DecomposableGraph, rows: Array | RowStatistics) -> RowStatistics:
+    """The statistics on the graph's edges alone, from the rows or from their full statistics."""
+    scatter_of = partial(PartialMatrix.from_rows, graph)
+    if isinstance(rows, RowStatistics):
+        return replace(rows, scatter=PartialMatrix.from_dense(graph, rows.scatter), scatter_of=scatter_of)
+    return RowStatistics.of(rows, scatter_of)
 
 
 def forecast_error(fit: GraphFit, rows: Array, units: Array, assume_centered: bool, seed: int) -> float:
@@ -41,7 +45,7 @@ def forecast_error(fit: GraphFit, rows: Array, units: Array, assume_centered: bo
 class Contest:
     """Scores graphs on some rows, higher being better, and remembers each graph's score."""
 
-    rows: Array
+    rows: Any  # Their full statistics will do for the evidence.
     schema: Schema
     choice: PriorChoice
     assume_centered: bool
@@ -80,7 +84,7 @@ def _widths(p: int) -> list[int]:
 
 def try_bands(contest: Contest) -> int:
     """Score bands, and return the best width."""
-    p = contest.rows.shape[1]
+    p = len(contest.schema.labels)
 
     def score(width: int) -> float:
         return contest.score(DecomposableGraph.band(p, width))
@@ -92,7 +96,7 @@ def try_bands(contest: Contest) -> int:
 
 def try_differential_bands(contest: Contest) -> None:
     """Score bands, and differential bands near the best of them."""
-    p, plain = contest.rows.shape[1], try_bands(contest)
+    p, plain = len(contest.schema.labels), try_bands(contest)
     widths = [width for width in _widths(p) if width <= 2 * plain + 4]
 
     def score(first: int, second: int, cut: int) -> float:

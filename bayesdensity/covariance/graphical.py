@@ -6,12 +6,12 @@
 __all__ = ["MOST_LEARNT_COLUMNS", "MOST_ENTRIES", "GraphicalCovariance"]
 
 # %% ../../nbs/covariance/16_graphical.ipynb #562918d4
-from dataclasses import replace
 from functools import cached_property, partial
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
+from .partitions import open_table, statistics_of
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
 from sklearn.utils.metaestimators import available_if
@@ -32,12 +32,13 @@ from .priors import PriorChoice, ZeroMean, require_regular
 from .queries import LOSSES, MATRICES, CovarianceQueries
 from .search import search_graph
 from .statistics import RowStatistics
-from .student import Student, threads_for
+from .student import Student
+from .wishart import MOST_COLUMNS
 from ..graphs.completion import PartialMatrix
 from ..graphs.decomposable import DecomposableGraph
 from ..linalg import outer
 from ..parallel import one_blas_thread
-from ..table import Array, Schema, atomic_fit, read_table, record_columns
+from ..table import Array, Schema, atomic_fit, is_dask, record_columns
 
 # %% ../../nbs/covariance/16_graphical.ipynb #64102df4
 MOST_LEARNT_COLUMNS = 3000
@@ -157,12 +158,14 @@ class GraphicalCovariance(CovarianceQueries, BaseEstimator):
 
     @atomic_fit
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit to an array or a data frame of numbers. `y` is ignored."""
-        values, schema = read_table(X)
-        require_moderate(values, schema)
+        """Fit to an array or a data frame of numbers. `y` is ignored.
+
+        A Dask table is fitted where it lies, unless the settings need folds of its rows.
+        """
+        values, schema = open_table(X)
         self._start(schema)
         if self._has_one_graph():
-            return self._fit_graph(edge_statistics(_match(self.graph, schema), values))
+            return self._fit_graph(statistics_of(values, schema, partial(edge_statistics, _match(self.graph, schema))))
         if isinstance(self.graph, str) and self.graph == "learn":
             return self._learn(values)
         with one_blas_thread():
@@ -174,12 +177,11 @@ class GraphicalCovariance(CovarianceQueries, BaseEstimator):
         """Add rows to a model on one given graph. The result is that of `fit` on all the rows so far."""
         if not hasattr(self, "schema_"):
             return self.fit(X)
-        values, graph, earlier = self._read(X), _match(self.graph, self.schema_), self._statistics
+        values, graph, earlier = open_table(X, self.schema_)[0], _match(self.graph, self.schema_), self._statistics
         if graph != getattr(earlier.scatter, "graph", None):
             raise ValueError("The graph has changed since the model was fitted. Call fit on all the rows.")
-        require_moderate(values, self.schema_)
         self._start(self.schema_)
-        return self._fit_graph(earlier + RowStatistics.of(values, earlier.scatter_of))
+        return self._fit_graph(earlier + statistics_of(values, self.schema_, partial(edge_statistics, graph)))
 
     def _check_parameters(self) -> None:
         require_choice("prior", self.prior, ("hiw", "flexible", "reference"))
@@ -243,10 +245,24 @@ class GraphicalCovariance(CovarianceQueries, BaseEstimator):
         record_columns(model, self.schema_)
         return model._fit_graph(statistics)
 
-    def _compare(self, values: Array) -> Self:
+    def _for_contest(self, table: Any) -> Any:
+        """The rows, or the full statistics of a Dask table."""
+        if not is_dask(table):
+            require_moderate(table, self.schema_)
+            return table
+        if self.criterion == "forecast":
+            raise ValueError("criterion='forecast' needs the rows in memory. Use 'evidence' for a Dask table.")
+        if len(self.schema_.labels) > MOST_COLUMNS:
+            raise ValueError(
+                f"Graphs can be compared on a Dask table of up to {MOST_COLUMNS:,} columns. Give one graph."
+            )
+        return statistics_of(table, self.schema_)
+
+    def _compare(self, table: Any) -> Self:
         by_evidence = self.criterion == "evidence"
         if by_evidence and self.prior == "reference":
             raise ValueError("The reference prior has no evidence to rank graphs by. Use criterion='forecast'.")
+        values = self._for_contest(table)
         if not by_evidence and len(values) < 3:
             raise ValueError(f"criterion='forecast' needs 3 rows or more (n_samples={len(values)}). Use 'evidence'.")
         schema = self.schema_
@@ -274,8 +290,8 @@ class GraphicalCovariance(CovarianceQueries, BaseEstimator):
         self._winner = best
         return self
 
-    def _learn(self, values: Array) -> Self:
-        if (size := values.shape[1]) > MOST_LEARNT_COLUMNS:
+    def _learn(self, values: Any) -> Self:
+        if (size := len(self.schema_.labels)) > MOST_LEARNT_COLUMNS:
             raise ValueError(
                 f"The table has {size:,} columns, and a graph can be learnt for {MOST_LEARNT_COLUMNS:,}. "
                 "Choose some, or give a graph or 'band'."
@@ -284,12 +300,14 @@ class GraphicalCovariance(CovarianceQueries, BaseEstimator):
             raise ValueError(
                 "A graph is learnt by its evidence: prior='reference' and criterion='forecast' need graphs."
             )
-        with threads_for(len(values) * size**2):
-            data = self._keep(RowStatistics.of(values))
-        if self._forbidden or self.prior != "hiw" or self.delta is not None or self.scale is not None:
-            self._posterior = self.best_._posterior
-        else:
-            self._posterior = _averaged_posterior(values, data, self)
+        averaged = not self._forbidden and self.prior == "hiw" and self.delta is None and self.scale is None
+        if averaged and is_dask(values):
+            raise ValueError(
+                "The default averages graphs over folds of the rows, which it needs in memory. For a Dask table, "
+                "set delta=3 to learn the best single graph, or give a graph or 'band'. Or pass table.compute()."
+            )
+        data = self._keep(statistics_of(values, self.schema_))
+        self._posterior = _averaged_posterior(values, data, self) if averaged else self.best_._posterior
         return self
 
     def _standardised(self) -> tuple[Array, int]:
@@ -300,9 +318,7 @@ class GraphicalCovariance(CovarianceQueries, BaseEstimator):
     def _winner(self) -> "GraphicalCovariance | None":
         """The model on the best graph, or None where that is this one. Only "learn" leaves it to be found here."""
         found = search_graph(*self._standardised(), self._required, self._forbidden, self._seed)
-        graph = _match(found, self.schema_)
-        scatter = PartialMatrix.from_dense(graph, self._statistics.scatter)
-        return self._on(replace(self._statistics, scatter=scatter, scatter_of=partial(PartialMatrix.from_rows, graph)))
+        return self._on(edge_statistics(_match(found, self.schema_), self._statistics))
 
     @property
     def best_(self) -> "GraphicalCovariance":

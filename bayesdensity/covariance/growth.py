@@ -13,6 +13,7 @@ from scipy.special import gammaln
 
 from ..graphs.decomposable import DecomposableGraph
 from ..linalg import diagonal
+from ..parallel import checkpoint
 from ..table import Array
 
 
@@ -69,6 +70,7 @@ def grow_parents(
     gains, parents, order = np.zeros((count, p)), np.full((count, p, most), -1), np.empty((count, p), dtype=np.intp)
     newcomer = order[:, 0] = first
     for step in range(1, p):
+        checkpoint()
         gains[graphs, newcomer] = -np.inf
         waiting = np.nonzero(gains > -np.inf)[1].reshape(count, -1)
         joined = parents[graphs, newcomer]

@@ -10,12 +10,16 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from .student import threads_for
+from ..parallel import interruptible
 from ..table import Array
 
 
 # %% ../../nbs/covariance/00_statistics.ipynb #bad07ea1
 def _dense_scatter(rows: Array) -> Array:
-    return rows.T @ rows
+    operations = rows.size * rows.shape[1]
+    with threads_for(operations):
+        return interruptible(lambda: rows.T @ rows, operations)
 
 
 @dataclass(frozen=True, eq=False)

@@ -22,14 +22,14 @@ from bayesdensity.covariance.arguments import (
     require_count,
     require_few_draws,
     require_flag,
-    require_moderate,
 )
+from .partitions import open_table, statistics_of
 from .statistics import RowStatistics
 from .student import Student, borrowed_spread, column_variances, threads_for
 from ..linalg import diagonal, outer
-from ..parallel import one_blas_thread
+from ..parallel import interruptible, one_blas_thread
 from ..strays import offsets
-from ..table import Array, Schema, atomic_fit, read_table, record_columns
+from ..table import Array, Schema, atomic_fit, record_columns
 from ..wishart.shrinkage import shrunk_covariance
 from ..wishart.strength import StrengthEvidence, diagonal_strength, hermite_strength, off_diagonal_strength
 
@@ -115,15 +115,15 @@ class WishartCovariance(BaseEstimator):
 
     @atomic_fit
     def fit(self, X: Any, y: Any = None) -> Self:
-        """Fit to an array or a data frame of numbers. `y` is ignored."""
-        return self._learn(*read_table(X), None)
+        """Fit to an array or a data frame of numbers, which may be Dask's. `y` is ignored."""
+        return self._learn(*open_table(X), None)
 
     @atomic_fit
     def partial_fit(self, X: Any, y: Any = None) -> Self:
         """Add rows. The result is that of `fit` on all the rows so far."""
         if not hasattr(self, "schema_"):
             return self.fit(X)
-        return self._learn(self.schema_.read(X), self.schema_, self.statistics_)
+        return self._learn(*open_table(X, self.schema_), self.statistics_)
 
     def _check_parameters(self) -> None:
         names = ["evidence", *_MOMENT_RULES]
@@ -132,15 +132,13 @@ class WishartCovariance(BaseEstimator):
             raise ValueError(f"strength must be a number above 0 or one of {names}, not {strength!r}.")
         require_flag("assume_centered", self.assume_centered)
 
-    def _learn(self, values: Array, schema: Schema, earlier: RowStatistics | None) -> Self:
+    def _learn(self, table: Any, schema: Schema, earlier: RowStatistics | None) -> Self:
         self._check_parameters()
-        if (size := values.shape[1]) > MOST_COLUMNS:
+        if (size := len(schema.labels)) > MOST_COLUMNS:
             raise ValueError(
                 f"The table has {size:,} columns, and the limit is {MOST_COLUMNS:,}. Choose or combine some."
             )
-        require_moderate(values, schema)
-        with threads_for(len(values) * size**2):
-            statistics = RowStatistics.of(values) if earlier is None else earlier + RowStatistics.of(values)
+        statistics = statistics_of(table, schema) if earlier is None else earlier + statistics_of(table, schema)
         scatter, count = statistics.zero_mean(self.assume_centered)
         location = np.zeros(size) if self.assume_centered else statistics.mean
         varies = diagonal(scatter) > 0
@@ -172,9 +170,11 @@ class WishartCovariance(BaseEstimator):
         if not scatter.size:
             return np.inf
         if self.strength in _MOMENT_RULES:
-            return _MOMENT_RULES[self.strength](_whiten(scatter, target), count)
+            return _MOMENT_RULES[self.strength](
+                interruptible(lambda: _whiten(scatter, target), len(target) ** 3), count
+            )
         with one_blas_thread():  # NumPy's and SciPy's thread pools would fight for the cores.
-            self._evidence = StrengthEvidence(_whiten(scatter, target), count)
+            self._evidence = interruptible(lambda: StrengthEvidence(_whiten(scatter, target), count), len(target) ** 3)
         return self._evidence.best()
 
     @cached_property

@@ -8,6 +8,9 @@ __all__ = ["Plan", "View", "fit_level"]
 # %% ../../nbs/density/08_views.ipynb #fcacab41
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from operator import call
+from typing import Any
 
 import numpy as np
 from scipy.special import softmax
@@ -17,7 +20,7 @@ from .mixture import BLOCK, Mixture
 from .target import choose_target, choose_target_with_gaps
 from .votes import votes_for
 from .warp import Warp
-from ..parallel import thread_map
+from ..parallel import worker_map
 from ..table import Array
 
 
@@ -107,13 +110,13 @@ class View:
         if self.filled is not None:
             z = self.filled.mean(axis=0) if member is None else self.filled[member]
         lacking = np.isnan(self.rows.codes[used])
-        partial = lacking.any(axis=1)
+        incomplete = lacking.any(axis=1)
         if coarser:
-            shares = softmax(coarser.log_terms(np.hstack([z, self.rows.codes])[used[partial]])[0], axis=1)
+            shares = softmax(coarser.log_terms(np.hstack([z, self.rows.codes])[used[incomplete]])[0], axis=1)
         for j, column in enumerate(votes_for(self.rows.codes, self.rows.levels, weights[None], len(used))):
             column.seed(used)
             if coarser:
-                column.counts[0, lacking[:, j]] = shares[lacking[partial, j]] @ np.exp(coarser.tables[j][:, 0])
+                column.counts[0, lacking[:, j]] = shares[lacking[incomplete, j]] @ np.exp(coarser.tables[j][:, 0])
             column.strength[...] = strength
             tables.append(column.log_tables())
         return Mixture(np.log(weights[None, used] / weights.sum()), z[None, used], shape[None], dof, tuple(tables))
@@ -125,6 +128,13 @@ class View:
 
 
 # %% ../../nbs/density/08_views.ipynb #bafe6bfd
+def _fit_batch(*problem: Any, seed: list[int], filled: Array | None) -> tuple[list[list[Mixture]], Array, Array | None]:
+    """What `fit_members` gives, and the improved completions."""
+    rows, weights, counts, target, guide, steps = problem
+    rng, filled = np.random.default_rng(seed), None if filled is None else filled.copy()
+    return *fit_members(rows, weights, counts, target, guide, steps, rng, filled), filled
+
+
 def fit_level(
     views: list[View], counts: Sequence[int], plan: Plan, weights: Array, seed: int, n_jobs: int | None
 ) -> list[list[list[Mixture]]]:
@@ -132,17 +142,17 @@ def fit_level(
     n, d = views[0].rows.z.shape
     fit_weights, batches = plan.fit_weights(weights), plan.batches(n // len(counts), d, sum(counts))
 
-    def run(job: tuple[View, np.ndarray]) -> tuple[list[list[Mixture]], Array]:
-        view, batch = job
+    def job(view: View, batch: np.ndarray) -> Any:
         target = replace(view.target, correlations=view.target.correlations[batch])
-        rng = np.random.default_rng([seed, view.index, sum(counts), batch[0]])
         filled = None if view.filled is None else view.filled[batch[0] : batch[-1] + 1]
         steps = plan.steps if sum(counts) > 1 or filled is not None else 3
-        return fit_members(view.rows, fit_weights[batch], counts, target, view.pooled[batch], steps, rng, filled)
+        problem = view.rows, fit_weights[batch[0] : batch[-1] + 1], counts, target, view.pooled[batch], steps
+        return partial(_fit_batch, *problem, seed=[seed, view.index, sum(counts), batch[0]], filled=filled)
 
-    results, fits = iter(thread_map(run, [(view, batch) for view in views for batch in batches], n_jobs)), []
+    results, fits = iter(worker_map(call, [job(view, batch) for view in views for batch in batches], n_jobs)), []
     for view in views:
-        mixtures, pooled = zip(*(next(results) for _ in batches), strict=True)
+        mixtures, pooled, filled = zip(*(next(results) for _ in batches), strict=True)
         view.pooled = np.concatenate(pooled)
+        view.filled = None if view.filled is None else np.concatenate(filled)
         fits.append([[member for part in mixtures for member in part[label]] for label in range(len(counts))])
     return fits
