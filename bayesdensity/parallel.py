@@ -23,31 +23,26 @@ from tqdm import tqdm
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
 
-_thread_pools = cache(ThreadpoolController)  # Finding the loaded libraries takes milliseconds.
-_holders: set[object] = set()
-_turn, _limit = Lock(), ExitStack()
+_turn = Lock()
+
+
+@cache  # Finding the loaded libraries takes milliseconds.
+def _blas() -> Any:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """A context in which BLAS uses one thread."""
-    holder = object()
+    limit = ExitStack()
     try:
         with _turn:
-            if not _holders:
-                _limit.enter_context(_thread_pools().limit(limits=1, user_api="blas"))
-            _holders.add(holder)
+            if any(library.num_threads != 1 for library in _blas().lib_controllers):
+                limit.enter_context(_blas().limit(limits=1))
         yield
     finally:
         with _turn:
-            _holders.discard(holder)
-            if not _holders:
-                _limit.close()
-
-
-def _with_one_blas_thread(function: Callable[[_Job], _Result], job: _Job) -> _Result:
-    with one_blas_thread():
-        return function(job)
+            limit.close()
 
 
 # %% ../nbs/02_parallel.ipynb #0a070a32
@@ -58,6 +53,12 @@ def checkpoint() -> None:
     """End this thread's job if its caller was interrupted, or another of the jobs has failed."""
     if any(flag.is_set() for flag in _abandoned.get()):
         raise CancelledError
+
+
+def _with_one_blas_thread(function: Callable[[_Job], _Result], job: _Job) -> _Result:
+    checkpoint()
+    with one_blas_thread():
+        return function(job)
 
 
 def _result(future: Future[_Result]) -> _Result:
@@ -83,12 +84,13 @@ def _has_workers() -> bool:
 
 def thread_map(function: Callable[[_Job], _Result], jobs: Sequence[_Job], n_jobs: int | None) -> list[_Result]:
     """The results of `function` on `jobs`, in order, from `n_jobs` threads (-1 for one on each core)."""
+    run = partial(_with_one_blas_thread, function)
     with one_blas_thread():
         if len(jobs) > 1 and n_jobs != 1:
             count = ThreadingBackend().effective_n_jobs if _has_workers() else effective_n_jobs  # Not a cluster's.
             if (threads := min(count(n_jobs), len(jobs))) > 1:
-                return _on_threads(partial(_with_one_blas_thread, function), jobs, threads)
-        return [function(job) for job in jobs]
+                return _on_threads(run, jobs, threads)
+        return [run(job) for job in jobs]
 
 
 def interruptible(call: Callable[[], _Result], operations: float) -> _Result:

@@ -1,6 +1,7 @@
 """A cluster gives the results of one process, also when it loses a worker."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from multiprocessing import forkserver
 
@@ -122,6 +123,10 @@ def test_on_a_cluster_that_loses_workers(client, tmp_path):
                     return
                 os._exit(1)
 
+    def allow_two_threads():
+        with ThreadPoolExecutor(1) as pool:  # While the thread that set a limit lives, no other may change it.
+            pool.submit(threadpool_limits, 2)
+
     def blas_threads(_):
         return os.getpid(), {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
@@ -141,7 +146,7 @@ def test_on_a_cluster_that_loses_workers(client, tmp_path):
         assert (tmp_path / "batch_of").exists()
         chances = clone(classifier).fit(holed, labels).predict_proba(holed)
         client.wait_for_workers(2, timeout=60)
-        client.run(lambda: threadpool_limits(2) and None)
+        client.run(allow_two_threads)
         for process, threads in worker_map(blas_threads, range(2), -1):
             assert process != os.getpid()
             assert threads == {1}

@@ -11,7 +11,6 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from .partitions import open_table, statistics_of
 from scipy.special import softmax
 from sklearn.base import BaseEstimator
 from sklearn.utils.metaestimators import available_if
@@ -27,6 +26,7 @@ from bayesdensity.covariance.arguments import (
 from .averaging import averaged_prior
 from .candidates import Contest, edge_statistics, try_bands, try_differential_bands
 from .chain import EdgeProbabilities, edge_probabilities
+from .partitions import open_table, statistics_of
 from .posteriors import CompleteParts, GraphMixture, require_dense
 from .priors import PriorChoice, ZeroMean, require_regular
 from .queries import LOSSES, MATRICES, CovarianceQueries
@@ -37,7 +37,7 @@ from .wishart import MOST_COLUMNS
 from ..graphs.completion import PartialMatrix
 from ..graphs.decomposable import DecomposableGraph
 from ..linalg import outer
-from ..parallel import one_blas_thread
+from ..parallel import interruptible, one_blas_thread
 from ..table import Array, Schema, atomic_fit, is_dask, record_columns
 
 # %% ../../nbs/covariance/16_graphical.ipynb #64102df4
@@ -65,7 +65,8 @@ def _averaged_posterior(values: Array, data: ZeroMean, model: "GraphicalCovarian
     if len(varying):
         units = np.sqrt(data.variances[varying])
         rows = (values - data.location)[:, varying] / units
-        scale, delta = averaged_prior(rows, model.assume_centered, model._seed, model.n_jobs)
+        learn = partial(averaged_prior, rows, model.assume_centered, model._seed, model.n_jobs)
+        scale, delta = interruptible(learn, rows.size * len(varying) + len(varying) ** 3)
         scatter = data.scatter[np.ix_(varying, varying)] if len(constant) else data.scatter
         weight = delta + data.count - 2
         parts.append(Student(varying, (scale * outer(units) + scatter) / weight, weight, data.widening))

@@ -18,6 +18,7 @@ from .quadratic import algebra_for, distance_maps
 from .target import Target
 from .votes import votes_for
 from ..linalg import inverse, outer, transpose, whitener
+from ..parallel import checkpoint
 from ..table import Array
 from ..wishart.shrinkage import log_evidence, shrunk_covariance
 
@@ -114,6 +115,10 @@ class Rows:
         worth_keeping = self.width * len(z) < 1e7 and not self.gaps.any()
         self._lifted = self.algebra.lift(self._u) if worth_keeping else None
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Only the rows travel to a worker, which lays them out again."""
+        return Rows, (np.hstack([self.z, self.codes]), self.classes, self.levels)
+
     def lifted(self, block: slice) -> Array:
         """The lifted rows at these places in `order`."""
         return self.algebra.lift(self._u[:, block]) if self._lifted is None else self._lifted[:, block]
@@ -201,6 +206,7 @@ class _Shares:
 
     def _lift(self, block: slice, means: Array, precisions: Array | None) -> tuple[list[Array], Filling | None]:
         """A block's lifted rows, once for all members or once for each. Gaps are filled anew, given `precisions`."""
+        checkpoint()
         if self.filled is None:
             return [self.rows.lifted(block)], None
         which, filling = self.rows.order[block], None

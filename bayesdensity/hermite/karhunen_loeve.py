@@ -13,6 +13,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.utils.validation import check_is_fitted
 
 from ..labels import read_labels, require_same_order
+from ..parallel import interruptible
 from ..strays import offsets, require_no_strays
 from ..table import Array, atomic_fit, column_scales, read_table, record_columns
 
@@ -69,7 +70,8 @@ class KarhunenLoeve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         np.add.at(sums, codes, centred)
         centred -= (sums / np.bincount(codes)[:, None])[codes]
 
-        _, singular, axes = np.linalg.svd(np.linalg.qr(centred, mode="r"), full_matrices=False)
+        triangle = interruptible(lambda: np.linalg.qr(centred, mode="r"), 10 * n * d * most)
+        _, singular, axes = interruptible(lambda: np.linalg.svd(triangle, full_matrices=False), 10 * d * most**2)
         axes *= np.sign(axes[np.arange(most), np.abs(axes).argmax(axis=1)])[:, None]
         deviations = singular / np.sqrt(n)
         flat = np.linalg.norm(deviations) / np.sqrt(d) if n - len(sums) < d else 1e-6 * deviations[0]
