@@ -60,7 +60,9 @@ def test_partial_fit_adds_a_dask_table(model):
         found.partial_fit(partitioned(FRAME[list("bacde")]))
 
 
-@pytest.mark.parametrize(("cell", "cause"), [(np.nan, "missing"), (np.inf, "infinite"), (1e200, "1e60"), ("?", "text")])
+@pytest.mark.parametrize(
+    ("cell", "cause"), [(np.nan, "missing"), (np.inf, "infinite"), (1e200, "1e60"), (-999.0, "code"), ("?", "text")]
+)
 def test_a_bad_cell_is_named_with_its_partition(cell, cause):
     frame = FRAME.astype({"c": type(cell) if cell != "?" else object})
     frame.loc[100, "c"] = cell
@@ -72,12 +74,17 @@ def test_a_bad_cell_is_named_with_its_partition(cell, cause):
     assert not hasattr(model, "covariance_")
 
 
+def test_an_identifier_is_refused():
+    with pytest.raises(ValueError, match=r"'id'.*identifier"):
+        bd.WishartCovariance().fit(partitioned(FRAME.assign(id=range(200))))
+
+
 def test_only_a_whole_table_can_be_empty_or_too_small():
     with pytest.raises(ValueError, match="empty"):
         bd.WishartCovariance().fit(partitioned(FRAME[:0]))
     with pytest.raises(ValueError, match="1e-60"):
         bd.WishartCovariance().fit(partitioned(FRAME * 1e-80))
-    frame = pd.concat([FRAME[:1] * 1e-80, FRAME[1:]])
+    frame = pd.concat([FRAME[:1] * 1e-80, FRAME[1:]]).drop(columns="b")
     assert_same_fit(bd.WishartCovariance().fit(partitioned(frame)), bd.WishartCovariance().fit(frame), frame)
 
 

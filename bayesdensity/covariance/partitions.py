@@ -16,6 +16,7 @@ import numpy as np
 from .arguments import require_moderate
 from .statistics import RowStatistics
 from ..parallel import one_blas_thread
+from ..strays import require_no_strays
 from ..table import Array, Schema, is_dask, read_table
 
 
@@ -57,9 +58,11 @@ def _summarise(part: Any, number: int, schema: Schema, summarise: Callable[[Arra
     if not len(part):
         return None
     try:
-        values = schema.read(part)
+        values, own = read_table(part)
+        values = values if own.labels == schema.labels else schema.read(part)
         largest = np.maximum(values.max(axis=0), -values.min(axis=0))
         require_moderate(np.maximum(largest, 1)[None], schema)  # Only the whole column can be too small.
+        require_no_strays(values, schema)
     except (TypeError, ValueError) as error:
         kind = TypeError if isinstance(error, TypeError) else ValueError
         raise kind(f"In partition {number} of the Dask table: {error}") from None
