@@ -59,6 +59,11 @@ class CellLaws:
         arrays = self.views, self.dofs, self.weights, self.centres, self.scales
         return CellLaws(self.warps, count, cells, *(array[chosen] for array in arrays))
 
+    def some(self, wanted: np.ndarray) -> "CellLaws":
+        """The laws of the cells that a mask picks."""
+        chosen = np.flatnonzero(wanted[self.cells])
+        return self._terms(chosen, (np.cumsum(wanted) - 1)[self.cells[chosen]], int(wanted.sum()))
+
     def copies(self, values: Array) -> list[tuple["CellLaws", Array]]:
         """For a single cell: the values in blocks, each with a copy of the law for every value."""
         size, laws = len(self.cells), []
@@ -120,8 +125,7 @@ class CellLaws:
                 break
             last, x, low, high, levels = (a[going] for a in (np.abs(moved - x), moved, low, high, levels))
             if not going.all():
-                chosen, open_cells = np.flatnonzero(going[laws.cells]), open_cells[going]
-                laws = laws._terms(chosen, (np.cumsum(going) - 1)[laws.cells[chosen]], len(x))
+                laws, open_cells = laws.some(going), open_cells[going]
         return found
 
 

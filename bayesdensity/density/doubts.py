@@ -24,9 +24,9 @@ if TYPE_CHECKING:
 
 
 # %% ../../nbs/density/14_doubts.ipynb #e672d2e2
-def _column_pvalues(ensemble: Ensemble, hidden: Array, j: int, values: Array) -> Array:
+def _column_pvalues(ensemble: Ensemble, hidden: Array, j: int, values: Array, negligible: float) -> Array:
     """The p-values of `values`, which were taken out of column j of `hidden`."""
-    numbers, chances = missing_cells(ensemble, hidden, negligible=1e-7)
+    numbers, chances = missing_cells(ensemble, hidden, negligible)
     if j in chances:
         own = np.pad(chances[j], [(0, 0), (0, 1)])[np.arange(len(values)), values.astype(np.intp), None]
         return np.asarray(chances[j].sum(axis=1, where=chances[j] <= own))
@@ -35,9 +35,15 @@ def _column_pvalues(ensemble: Ensemble, hidden: Array, j: int, values: Array) ->
         at_ends = values[:, None] == fence.ends[j]
         on_bound, values = at_ends.any(axis=1), values + at_ends @ (fence.step[j] * [1, -1])  # Where it is scored.
     below, density = numbers[j].evaluate(values)
-    low, high = (numbers[j].quantiles(np.full(len(values), level)) for level in (0.001, 0.999))
-    tails, hollow = 2 * np.minimum(below, 1 - below), density * (high - low)
-    return np.where(on_bound, hollow, np.where((low < values) & (values < high), np.minimum(tails, hollow), tails))
+    pvalues = 2 * np.minimum(below, 1 - below)
+    reach = np.copysign(pvalues / np.maximum(density, 1e-300), 0.5 - below)
+    beyond = numbers[j].evaluate(values + reach)[0]
+    doubtful = on_bound | ((np.abs(below - 0.5) < 0.499) & ~(np.abs(beyond - 0.5) < 0.499))
+    if doubtful.any():
+        laws = numbers[j].some(doubtful)
+        low, high = (laws.quantiles(np.full(laws.count, level)) for level in (0.001, 0.999))
+        pvalues[doubtful] = np.minimum(np.where(on_bound, 1, pvalues)[doubtful], density[doubtful] * (high - low))
+    return np.asarray(pvalues)
 
 
 def cell_pvalues(ensemble: Ensemble, x: Array, n_jobs: int | None) -> Array:
@@ -46,10 +52,12 @@ def cell_pvalues(ensemble: Ensemble, x: Array, n_jobs: int | None) -> Array:
 
     def column(j: int) -> None:
         known = np.flatnonzero(~np.isnan(x[:, j]))
-        hidden = x[known]
-        hidden[:, j] = np.nan
-        for rows in row_blocks(ensemble, hidden):
-            pvalues[known[rows], j] = _column_pvalues(ensemble, hidden[rows], j, x[known[rows], j])
+        for negligible in (1e-4, 1e-7):
+            hidden = x[known]
+            hidden[:, j] = np.nan
+            for rows in row_blocks(ensemble, hidden):
+                pvalues[known[rows], j] = _column_pvalues(ensemble, hidden[rows], j, x[known[rows], j], negligible)
+            known = known[pvalues[known, j] < 0.02]
 
     thread_map(column, range(x.shape[1]), n_jobs)
     return pvalues.clip(0, 1)

@@ -92,10 +92,8 @@ class Blocks:
         distinct, which = np.unique(groups * len(z) + rows, return_inverse=True)
         group, row = np.divmod(distinct, len(z))
         whiteners, _ = whitener(self.precisions[group[:, None, None], cells[row, :, None], cells[row, None]])
-        images = np.empty((len(row), z.shape[1]))
-        used, starts = np.unique(group, return_index=True)
-        for g, start, stop in zip(used, starts, [*starts[1:], len(row)], strict=True):
-            images[start:stop] = z[row[start:stop]] @ self.precisions[g]
+        lines, known = self.precisions.reshape(-1, z.shape[1]), z.take(row, axis=0)
+        images = [np.einsum("pj,pj->p", lines.take(group * z.shape[1] + cell, axis=0), known) for cell in cells[row].T]
         pulls = self.pulls[groups[:, None], places[:, None], cells[rows]]
-        pulls -= np.take_along_axis(images, cells[row], axis=1)[which]
+        pulls -= np.column_stack(images)[which]
         return np.einsum("pij,pj->pi", (transpose(whiteners) @ whiteners)[which], pulls), whiteners, which

@@ -138,8 +138,11 @@ class PartialMatrix:
 
     def to_sparse(self) -> sparse.csr_array:
         """The sparse matrix, with zeros off the edges."""
-        upper = sparse.csr_array((self.values, np.divmod(self.graph.entries, self.graph.p)), shape=(self.graph.p,) * 2)
-        return upper + sparse.triu(upper, k=1).T
+        kept = self.values != 0
+        (rows, columns), values = np.divmod(self.graph.entries[kept], self.graph.p), self.values[kept]
+        off = rows != columns
+        places = np.concatenate([columns[off], rows]), np.concatenate([rows[off], columns])
+        return sparse.csr_array((np.concatenate([values[off], values]), places), shape=(self.graph.p,) * 2)
 
     def regressions(self) -> list[tuple[Array, Array]]:
         """For each of `graph.layer_groups`, the slopes `B (m, r, s)` and residual covariances `Λ (m, r, r)`."""

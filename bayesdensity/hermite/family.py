@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from .basis import hermite_polynomials
-from .products import product_features
+from .products import product_features, product_series
 from ..linalg import inverse, log_determinant, outer
 from ..table import Array
 
@@ -20,7 +20,7 @@ from ..table import Array
 # %% ../../nbs/hermite/07_family.ipynb #436e9815
 @dataclass(frozen=True)
 class Family:
-    """The densities `p0 exp(alpha @ T - A)`, whose `indices` are ordered by rank and leave out the zero index."""
+    """The densities `p0 exp(alpha @ T - A)`, whose `indices` are `multi_indices` without the zero index."""
 
     indices: np.ndarray
 
@@ -71,7 +71,14 @@ class Family:
 
     def exponent(self, u: Array, alpha: Array) -> Array:
         """The log density at each row, before A is taken off."""
-        return np.asarray(log_base(u) + np.concatenate([self.statistics(block) @ alpha for block in self.blocks(u)]))
+        (b, precision), (i, j, scale) = self.normal(alpha), self._pairs
+        constant = alpha[: self.plain] @ (scale * (i == j)) + u.shape[1] * np.log(2 * np.pi) / 2
+        exponents = np.einsum("ij,ij->i", u, b - u @ precision / 2) - constant
+        if self.plain < len(self.indices):
+            near, coefficients = np.clip(u, -200, 200), np.pad(alpha[self.plain :] / self._sizes, (1 + self.plain, 0))
+            series = product_series(near, int(self.ranks[-1]), coefficients)
+            exponents += series * np.exp(-self.taper * (near * near).sum(axis=1))
+        return np.asarray(exponents)
 
     @cached_property
     def _pairs(self) -> tuple[np.ndarray, np.ndarray, Array]:

@@ -44,6 +44,12 @@ class Cover:
         shares = np.concatenate([0.65 * _SHARES, np.full(len(rows), 0.35 / len(rows))])
         return cls(axes, spreads, centres, np.concatenate([_WIDTHS, narrow]), shares)
 
+    def leaning_on(self, u: Array) -> "Cover":
+        """This cover, with half of its mass moved to narrow normals on the points `u`."""
+        centres, widths = u @ self.axes / self.spreads, np.resize([0.2, 0.35, 0.5], len(u))
+        shares = np.r_[self.shares, np.full(len(u), 1 / len(u))] / 2
+        return Cover(self.axes, self.spreads, np.vstack([self.centres, centres]), np.r_[self.widths, widths], shares)
+
     def scatter(self, uniform: Array) -> Rule:
         """The rule made from uniform points, which have one extra column to choose the component."""
         d, precisions = len(self.axes), self.widths**-2
@@ -53,9 +59,13 @@ class Cover:
             np.log(self.shares) + (d * np.log(precisions / (2 * np.pi)) - precisions * (self.centres**2).sum(1)) / 2
         )
         forms = np.vstack([self.centres.T * precisions, -precisions / 2, heights])
-        parts = np.column_stack([z, (z * z).sum(axis=1), np.ones(len(z))]) @ forms
-        top = parts.max(axis=1)
-        log_density = top + np.log(np.exp(np.maximum(parts - top[:, None], -50)).sum(axis=1))
+        features, log_density = np.vstack([z.T, (z * z).sum(axis=1), np.ones(len(z))]), np.empty(len(z))
+        for start in range(0, len(z), 256):  # A block stays in the cache.
+            parts = forms.T @ features[:, start : start + 256]
+            top = parts.max(axis=0)
+            parts -= top
+            ratios = parts.astype(np.float32).clip(-50, 0)  # Single precision is far finer than the rule.
+            log_density[start : start + 256] = top + np.log(np.exp(ratios, out=ratios).sum(axis=0))
         return (z * self.spreads) @ self.axes.T, np.log(self.spreads).sum() - log_density - np.log(len(z))
 
     def rule(self, rng: np.random.Generator, level: int = 0) -> Rule:
@@ -128,15 +138,23 @@ def draw(family: Family, alpha: Array, cover: Cover, count: int, rng: np.random.
         noise = np.linalg.cholesky(precision) @ rng.normal(size=(d, count))
         return np.asarray(np.linalg.solve(precision, b[:, None] + noise).T, dtype=np.float64)
 
-    def propose() -> Rule:
-        u, weights = cover.scatter(rng.random((2**14, d + 1)))
+    def propose(source: Cover) -> Rule:
+        u, weights = source.scatter(rng.random((2**15, d + 1)))
         return u, weights + family.exponent(u, alpha)
 
-    ratios = np.sort(np.concatenate([propose()[1], propose()[1]]))[::-1]
-    mass = softmax(ratios)
-    excess = np.cumsum(mass) - mass * np.arange(1, len(mass) + 1)
-    ceiling, kept = ratios[np.searchsorted(excess, 1e-3) - 1], [np.empty((0, d))]
+    trials = []
+    for _ in range(4):
+        u, ratios = propose(cover)
+        ordered = np.sort(ratios)[::-1]
+        mass = softmax(ordered)
+        excess = np.cumsum(mass) - mass * np.arange(1, len(mass) + 1)
+        ceiling = ordered[np.searchsorted(excess, 1e-3) - 1]
+        trials.append((np.exp(np.minimum(ratios - ceiling, 0)).sum(), ceiling, cover))
+        if 3 * trials[-1][0] > count:  # Three batches will do, so a better cover would not repay its trial.
+            break
+        cover = cover.leaning_on(u[np.argsort(2 * ratios + rng.gumbel(size=len(u)))[-96:]])
+    (_, ceiling, cover), kept = max(trials, key=lambda trial: trial[0]), [np.empty((0, d))]
     while sum(map(len, kept)) < count:
-        u, ratios = propose()
+        u, ratios = propose(cover)
         kept.append(u[ratios - ceiling > -rng.exponential(size=len(u))])
     return np.concatenate(kept)[:count]
