@@ -6,8 +6,10 @@
 __all__ = ["EdgeProbabilities", "edge_probabilities"]
 
 # %% ../../nbs/covariance/07_chain.ipynb #aee9d39e
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from math import log
 
 import numpy as np
@@ -36,10 +38,14 @@ def _proposal_table(evidence: EdgeEvidence, start: DecomposableGraph, fixed: lis
 
 
 # %% ../../nbs/covariance/07_chain.ipynb #2fa8895a
+_LEAST_POWER, _MOST_TEMPERED_COLUMNS = 0.25, 20
+
+
 class _Chain:
     def __init__(self, graph: EdgeSet, evidence: EdgeEvidence, table: Array, seed: np.random.SeedSequence) -> None:
         self.graph, self.table, self.rng = graph, table, np.random.default_rng(seed)
         self.cumulative = table.cumsum()
+        self.power, self.height = 1.0, 0.0  # It samples posterior ** power. The height is the log posterior's rise.
         self.pair_gain = lru_cache(2**18)(lambda common, u, v: float(evidence.gains(common, [u, v])[0, 1]))
 
     def gain(self, u: int, v: int) -> float:
@@ -50,8 +56,10 @@ class _Chain:
         graph = self.graph
         present = graph.has(u, w)
         change = self.gain(u, w) - edge_cost(graph.p, graph.count - present)
-        if (-change if present else change) > threshold and graph.may_toggle(u, w):
+        change = -change if present else change
+        if self.power * change > threshold and graph.may_toggle(u, w):
             graph.toggle(u, w)
+            self.height += change
 
     def slide(self, u: int, w: int, threshold: float, choice: float) -> None:
         graph = self.graph
@@ -61,8 +69,10 @@ class _Chain:
         v = neighbours[int(choice * len(neighbours))]
         if self.table[u, v] and graph.may_toggle(u, v):
             graph.toggle(u, v)
-            change = self.gain(u, w) - self.gain(u, v) + log(self.table[u, v] / self.table[u, w])
-            graph.toggle(u, w if change > threshold and graph.may_toggle(u, w) else v)
+            change = self.gain(u, w) - self.gain(u, v)
+            if self.power * change + log(self.table[u, v] / self.table[u, w]) > threshold and graph.may_toggle(u, w):
+                v, self.height = w, self.height + change
+            graph.toggle(u, v)
 
     def advance(self, steps: int) -> None:
         picks = self.cumulative.searchsorted(self.rng.random(steps) * self.cumulative[-1], side="right")
@@ -74,22 +84,32 @@ class _Chain:
             else:
                 self.slide(u, w, threshold, choice)
 
-    def edge_shares(self, steps: int) -> Array:
-        """How often each edge is present, in the upper triangle, over up to 1,000 evenly spaced looks."""
-        p = self.graph.p
-        looks = min(1000, max(1, steps // (4 * p)))
-        counts = np.zeros((p, p))
-        for _ in range(looks):
-            self.advance(steps // looks)
-            counts[tuple(np.array(self.graph.pairs(), dtype=np.intp).reshape(-1, 2).T)] += 1
-        return counts / looks
+
+def _edge_shares(ladder: list[_Chain], steps: int) -> Array:
+    """How often the first chain has each edge, in the upper triangle, over up to 1,000 evenly spaced looks."""
+    p = ladder[0].graph.p
+    looks = min(1000, max(1, steps // (4 * p)))
+    counts = np.zeros((p, p))
+    for look in range(looks):
+        for chain in ladder:
+            chain.advance(steps // looks)
+        for cold, hot in list(pairwise(ladder))[look % 2 :: 2]:
+            if (cold.power - hot.power) * (hot.height - cold.height) > -cold.rng.standard_exponential():
+                cold.graph, cold.height, hot.graph, hot.height = hot.graph, hot.height, cold.graph, cold.height
+        counts[tuple(np.array(ladder[0].graph.pairs(), dtype=np.intp).reshape(-1, 2).T)] += 1
+    return counts / looks
 
 
-def _run_chain(graph: EdgeSet, evidence: EdgeEvidence, table: Array, seed: np.random.SeedSequence, steps: int) -> Array:
+def _run_chain(
+    graph: EdgeSet, evidence: EdgeEvidence, table: Array, seed: np.random.SeedSequence, steps: int, rungs: int
+) -> Array:
     """The edges' shares in the second and the last third of a chain. The first third is thrown away."""
-    chain = _Chain(graph, evidence, table, seed)
+    ladder = [_Chain(graph, evidence, table, seed)]
+    for power in np.geomspace(1, _LEAST_POWER, rungs)[1:].tolist():
+        ladder.append(copy(ladder[0]))  # They share their random numbers and remembered gains.
+        ladder[-1].graph, ladder[-1].power = EdgeSet(graph.p, graph.pairs()), power
     with one_blas_thread():
-        return np.array([chain.edge_shares(steps // 3) for _ in range(3)][1:])
+        return np.array([_edge_shares(ladder, steps // 3) for _ in range(3)][1:])
 
 
 # %% ../../nbs/covariance/07_chain.ipynb #2a97d80b
@@ -111,6 +131,13 @@ class EdgeProbabilities:
         return self.r_hat < 1.1
 
 
+def _summary(shares: Array, scale: float) -> EdgeProbabilities:
+    mean, between, within = shares.mean(axis=0), shares.var(axis=0, ddof=1), (shares * (1 - shares)).mean(axis=0)
+    errors = np.sqrt(between / len(shares))
+    r_hat = np.sqrt(1 + between / np.maximum(within, 1e-12)).max()
+    return EdgeProbabilities(mean + mean.T, errors + errors.T, float(r_hat), scale)
+
+
 def edge_probabilities(
     scatter: Array,
     n: float,
@@ -127,11 +154,14 @@ def edge_probabilities(
 ) -> EdgeProbabilities:
     """Each edge's posterior probability, from the scatter of `n` standardised zero-mean rows and a good graph.
 
-    Each chain takes `steps` steps, by default 10,000 for each column up to four million.
+    Each chain takes `steps` steps, by default 10,000 for each column up to four million. If that default does not
+    converge, on at most 20 columns, the chains run again with tempering.
     The default `scale` is the best one for `start`.
     """
     p = len(scatter)
+    may_temper = steps is None and p <= _MOST_TEMPERED_COLUMNS
     steps = min(10_000 * p, 4_000_000) if steps is None else steps
+    attempts = [(steps, 1), (steps, 2 + p // 3)] if may_temper else [(steps, 1)]
     if steps < 100 or chains < 2:
         raise ValueError(f"Convergence takes at least 2 chains of 100 steps to judge, not {chains} of {steps}.")
     if start.p != p:
@@ -145,19 +175,18 @@ def edge_probabilities(
     if not table.any():
         return EdgeProbabilities(start.adjacency.astype(np.float64), np.zeros((p, p)), 1.0, evidence.scale)
 
-    jobs = (
-        delayed(_run_chain)(EdgeSet(p, (bare if number % 2 else good).pairs()), evidence, table, stream, steps)
-        for number, stream in enumerate(np.random.SeedSequence(seed).spawn(chains))
-    )
-    # The chains hold Python's lock, so they need processes, which take a second or two to start.
-    runs = Parallel(n_jobs if steps > 200_000 else 1, return_as="generator")(jobs)
-    pieces: list[Array] = []
-    with progress_bar(chains, "Sampling graphs") as bar:
-        for halves in runs:
-            pieces.extend(halves)
-            bar.update()
-    shares = np.array(pieces)
-    mean, between, within = shares.mean(axis=0), shares.var(axis=0, ddof=1), (shares * (1 - shares)).mean(axis=0)
-    errors = np.sqrt(between / len(shares))
-    r_hat = np.sqrt(1 + between / np.maximum(within, 1e-12)).max()
-    return EdgeProbabilities(mean + mean.T, errors + errors.T, float(r_hat), evidence.scale)
+    for length, rungs in attempts:
+        jobs = (
+            delayed(_run_chain)(EdgeSet(p, (bare if k % 2 else good).pairs()), evidence, table, stream, length, rungs)
+            for k, stream in enumerate(np.random.SeedSequence(seed).spawn(chains))
+        )
+        # The chains hold Python's lock, so they need processes, which take a second or two to start.
+        runs = Parallel(n_jobs if length * rungs > 200_000 else 1, return_as="generator")(jobs)
+        pieces: list[Array] = []
+        with progress_bar(chains, "Sampling graphs") as bar:
+            for halves in runs:
+                pieces.extend(halves)
+                bar.update()
+        if (found := _summary(np.array(pieces), evidence.scale)).converged:
+            break
+    return found
