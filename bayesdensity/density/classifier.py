@@ -17,6 +17,7 @@ from .ensemble import Ensemble
 from .estimator import prepare_for, read_for
 from .left_out import with_left_out
 from .odds import Blend, fit_blend
+from .panel import Panel
 from .preparation import read_weights
 from .queries import Density, Joint
 from .stacking import stacking_weights
@@ -113,6 +114,9 @@ class BayesClassifier(BayesRule, BaseEstimator):
         table, seed = prepare_for(self, values, schema, weights, codes)
         self._testimony = call_witnesses(table, self.effort, seed, self.n_jobs) if len(table.columns) else None
         self._blend = _judge(self._testimony) if self._testimony else None
+        if self._testimony and self._blend:
+            heard = np.flatnonzero(self._blend.weights)
+            self._panel = Panel([rung for i in heard for rung in self._testimony.witnesses[i]])
         self._constant_parts, self.schema_ = table.constant_parts, table.schema
         record_columns(self, schema)
         return self
@@ -122,16 +126,16 @@ class BayesClassifier(BayesRule, BaseEstimator):
         if testimony is None or self._blend is None:
             return np.zeros((len(values), len(self.classes_)))
         x, d = values[:, testimony.table.columns], len(testimony.warps[0].scale)
-        warped = [np.hstack([warp.forward(x[:, :d])[0], x[:, d:]]) for warp in testimony.warps]
-        heard = np.flatnonzero(self._blend.weights)
+        blend = Blend(self._blend.weights[self._blend.weights > 0], self._blend.offsets)
 
-        def testify(i: int) -> Array:
-            return np.column_stack([rung.mixture.log_density(warped[rung.warp]) for rung in testimony.witnesses[i]])
+        def judge(rows: Array) -> Array:
+            warped = [np.hstack([warp.forward(rows[:, :d])[0], rows[:, d:]]) for warp in testimony.warps]
+            scores = self._panel.log_densities(warped).reshape(-1, len(self.classes_), len(rows))
+            return blend.log_likelihoods(scores.transpose(0, 2, 1), 1 - np.isnan(rows).mean(axis=1))
 
-        scores = np.zeros((len(testimony.witnesses), len(x), len(self.classes_)))
-        for i, part in zip(heard, thread_map(testify, heard.tolist(), self.n_jobs if len(x) > 50 else 1), strict=True):
-            scores[i] = part
-        return self._blend.log_likelihoods(scores, 1 - np.isnan(x).mean(axis=1))
+        step = min(4096, max(256, 2**20 // max(len(self._panel.rungs), 1)))
+        blocks = np.array_split(x, 1 if len(x) < 512 else 2 * -(-len(x) // (2 * step)))
+        return np.concatenate(thread_map(judge, blocks, self.n_jobs if len(blocks) > 1 else 1))
 
     def density(self, label: Any) -> Density:
         """The density of one class's rows."""

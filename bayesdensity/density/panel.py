@@ -7,7 +7,9 @@ __all__ = ["Panel"]
 
 # %% ../../nbs/density/23_panel.ipynb #0b7a1d50
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -26,28 +28,42 @@ def _joined(mixtures: list[Mixture], axis: int) -> Mixture:
     return replace(mixtures[0], log_weights=log_weights, means=means, shapes=shapes, tables=tables, stretches=stretches)
 
 
-class Panel:
-    """Many rungs, arranged to score a few rows in a few calls."""
+_FEW_ROWS = 4
 
-    def __init__(self, rungs: list[Rung]) -> None:
-        self.count, alike = len(rungs), defaultdict(list)
-        for i, rung in enumerate(rungs):
+
+@dataclass(frozen=True)
+class Panel:
+    """Many rungs, which score a few rows in a few calls."""
+
+    rungs: list[Rung]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"rungs": self.rungs}  # Not the joined copies.
+
+    @cached_property
+    def _benches(self) -> list[tuple[int, Mixture, list[int], np.ndarray]]:
+        alike, benches = defaultdict(list), []
+        for i, rung in enumerate(self.rungs):
             mixture = rung.mixture
             groups, size = mixture.log_weights.shape
             shared = groups == 1 and size > 1
             alike[rung.warp, mixture.dof, shared, mixture.shapes.tobytes() if shared else size].append(i)
-        self.benches = []
         for (warp, _, shared, _), places in alike.items():
-            mixtures = [rungs[i].mixture for i in places]
+            mixtures = [self.rungs[i].mixture for i in places]
             sizes = np.array([mixture.log_weights.size for mixture in mixtures])
-            self.benches.append((warp, _joined(mixtures, int(shared)), places, sizes))
+            benches.append((warp, _joined(mixtures, int(shared)), places, sizes))
+        return benches
 
     def log_densities(self, warped: list[Array]) -> Array:
-        """By row and rung, from the rows under each warp."""
-        scores = np.empty((len(warped[0]), self.count))
-        for warp, mixture, places, sizes in self.benches:
-            terms, starts = mixture.log_terms(warped[warp])[0], sizes.cumsum() - sizes
-            tops = np.maximum.reduceat(terms, starts, axis=1)
-            ratios = np.exp(np.maximum(terms - tops.repeat(sizes, axis=1), -100))
-            scores[:, places] = tops + np.log(np.add.reduceat(ratios, starts, axis=1))
+        """By rung and row, from the rows under each warp."""
+        scores = np.empty((len(self.rungs), len(warped[0])))
+        if len(warped[0]) > _FEW_ROWS:  # A mixture's own way needs no logarithm for each term.
+            for row, rung in zip(scores, self.rungs, strict=True):
+                row[:] = rung.mixture.log_density(warped[rung.warp])
+            return scores
+        for warp, mixture, places, sizes in self._benches:
+            terms, starts = mixture.log_terms(warped[warp])[0].T, sizes.cumsum() - sizes
+            tops = np.maximum.reduceat(terms, starts)
+            ratios = np.exp(np.maximum(terms - tops.repeat(sizes, axis=0), -100))
+            scores[places] = tops + np.log(np.add.reduceat(ratios, starts))
         return scores
