@@ -13,7 +13,7 @@ from tests.benchmarks import tasks
 def main(arguments=None):
     parser = argparse.ArgumentParser(prog="python -m tests.benchmarks", description=__doc__)
     parser.add_argument("task", choices=[module.name for module in pkgutil.iter_modules(tasks.__path__)])
-    parser.add_argument("--data", type=Path, default="data", metavar="FOLDER", help="the CSV files of a task that reads any")
+    parser.add_argument("--data", type=Path, default="data", metavar="FOLDER", help="holds the tables, as CSV files")
     parser.add_argument("--only", metavar="NAME,NAME", help="these tables, in place of the task's own")
     parser.add_argument("--peers", action="store_true", help="run the peers, in place of using their recorded figures")
     options = parser.parse_args(arguments)
