@@ -18,7 +18,10 @@ from .priors import GraphFit, PriorChoice, ZeroMean
 from .statistics import RowStatistics
 from ..graphs.completion import PartialMatrix
 from ..graphs.decomposable import DecomposableGraph
+from ..linalg import whitener
 from ..table import Array, Schema
+from ..wishart.flexible import InverseWishartPG
+from ..wishart.layers import LayerBatch, sum_of_blocks
 
 
 # %% ../../nbs/covariance/13_candidates.ipynb #546d34da
@@ -30,13 +33,32 @@ def edge_statistics(graph: DecomposableGraph, rows: Array | RowStatistics) -> Ro
     return RowStatistics.of(rows, scatter_of)
 
 
+def _later_precisions(laws: list[InverseWishartPG]) -> Array:
+    """Each law's EΩ on the graph's entries. Only the rows of the later columns, which a forecast needs, are whole."""
+    graph, scales = laws[0].graph, np.array([law.scale.values for law in laws])
+    dofs, values = np.array([law.dofs for law in laws]), np.zeros(scales.shape)
+    for numbers, new, given in graph.layer_groups:
+        both = np.hstack([given, new])
+        later, step = np.flatnonzero(both.max(axis=1) >= graph.p // 2), max(2**15 // both.shape[1] ** 2, 1)
+        for some in (later[start : start + step] for start in range(0, len(later), step)):
+            whiteners, _ = whitener(scales[:, graph.places(both[some], both[some])])
+            batch = LayerBatch(numbers[some], both[some], whiteners, new.shape[1], given.shape[1])
+            values += sum_of_blocks(graph, batch.vertices, batch.mean_precisions(dofs).swapaxes(0, 1))
+    return values
+
+
 def forecast_error(fit: GraphFit, rows: Array, units: Array, assume_centered: bool, seed: int) -> float:
     """The cross-validated mean absolute error, in `units`, of the later columns forecast from the earlier ones."""
-    (n, p), total = rows.shape, 0.0
+    (n, p), graph, total = rows.shape, fit.prior.graph, 0.0
+    laws, truths = [], []
     for fold in np.array_split(np.random.default_rng(seed).permutation(n), min(10, n)):
-        data = ZeroMean.of(edge_statistics(fit.prior.graph, np.delete(rows, fold, axis=0)), assume_centered)
-        scatter = data.scatter + PartialMatrix.from_diagonal(fit.prior.graph, ~data.varies * units**2)
-        precision, truth = fit.prior.update(scatter, data.count).mean_precision(), rows[fold] - data.location
+        data = ZeroMean.of(edge_statistics(graph, np.delete(rows, fold, axis=0)), assume_centered)
+        scatter = data.scatter + PartialMatrix.from_diagonal(graph, ~data.varies * units**2)
+        laws.append(fit.prior.update(scatter, data.count))
+        truths.append(rows[fold] - data.location)
+    for values, truth in zip(_later_precisions(laws), truths, strict=True):
+        matrix = PartialMatrix(graph, values)
+        precision = matrix.to_dense() if p <= 300 else matrix.to_sparse()
         total += (abs(best_linear(precision, np.where(np.arange(p) < p // 2, truth, np.nan)) - truth) / units).sum()
     return float(total / (n * (p - p // 2)))
 

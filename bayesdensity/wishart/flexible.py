@@ -193,9 +193,7 @@ class InverseWishartPG:
         """The sparse EΩ."""
         values = np.zeros(len(self.graph.entries))
         for batch in self._batches:
-            weights = np.where(np.arange(batch.s + batch.r) < batch.s, batch.r, self.dofs[batch.numbers, None])
-            blocks = gram(transpose(np.sqrt(weights)[..., None] * batch.whiteners))
-            values += sum_of_blocks(self.graph, batch.vertices, blocks[:, None])[0]
+            values += sum_of_blocks(self.graph, batch.vertices, batch.mean_precisions(self.dofs)[:, None])[0]
         return PartialMatrix(self.graph, values).to_sparse()
 
     def _draw_rows(self, batch: LayerBatch, size: int, generator: np.random.Generator) -> Array:

@@ -108,6 +108,11 @@ class LayerBatch:
         """`M`, and a square root of `x_R·S`."""
         return regression_of(self.whiteners[:, self.s :])
 
+    def mean_precisions(self, dofs: Array) -> Array:
+        """Each layer's block of EΩ, given all the layers' `dofs`. These and the whiteners may be stacks."""
+        weights = np.where(np.arange(self.s + self.r) < self.s, self.r, dofs[..., self.numbers, None])
+        return gram(transpose(np.sqrt(weights)[..., None] * self.whiteners))
+
 
 def factor_layers(x: PartialMatrix) -> list[LayerBatch]:
     """One batch for each of the graph's `layer_groups`."""
