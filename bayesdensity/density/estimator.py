@@ -16,6 +16,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from .ensemble import Rung
+from .filling import check_gap_work
 from .ladder import fit_ensemble
 from .left_out import with_left_out
 from .preparation import Prepared, prepare
@@ -74,6 +75,7 @@ def prepare_for(
     seed = int(np.random.default_rng(estimator.random_state).integers(2**32))
     most_rows = int(np.clip(_MOST_CELLS / values.shape[1], 20_000, 400_000) * estimator.effort**0.5)
     table = prepare(values, schema, weights, estimator.bounds, most_rows, np.random.default_rng(seed), classes)
+    check_gap_work(np.isnan(table.x[:, : table.x.shape[1] - len(table.levels)]))
     return table, seed
 
 

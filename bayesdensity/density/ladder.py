@@ -14,8 +14,10 @@ import numpy as np
 from .ensemble import Ensemble, Rung
 from .mixture import Mixture
 from .stacking import calibrate, stacking_weights
+from .target import VERY_WIDE, WIDE
 from .views import Plan, View, fit_level
 from .warp import fit_warps
+from .wide import best_view, graph_rung
 from ..parallel import one_blas_thread, progress_bar, thread_map
 from ..table import Array
 
@@ -65,6 +67,16 @@ class _Climb:
         for view, (members, scores) in zip(views, judged, strict=True):
             self._add(Rung(view.index, str(count), members), scores)
 
+    def add_graphs(self, views: list[View]) -> View:
+        """Add the [rung for wide tables](08_wide.ipynb), and return its view."""
+        view, rung = graph_rung(views, self.plan, self.weights, self.seed, self.n_jobs)
+        if not self.rungs:  # It stands in for the ladder. The heavy tails share its arrays, and cost no memory.
+            net, merged = [replace(member, dof=2) for member in rung.members], replace(rung.mixture, dof=2)
+            self._add(Rung(view.index, f"{rung.label}, with heavy tails", net, merged), view.scores(net))
+            view.pooled = np.concatenate([member.shapes for member in rung.members])
+        self._add(rung, view.scores(rung.members))
+        return view
+
     def add_kernels(self, view: View) -> None:
         """Add the rung with one component a row."""
         fit_weights, others = self.plan.fit_weights(self.weights), self.blend()
@@ -106,7 +118,12 @@ def fit_ensemble(
     with one_blas_thread(), progress_bar(sum(count + 10 for count in plan.counts), "Fitting") as bar:
         warps = fit_warps(x[:, : x.shape[1] - len(levels)], weights, bounds)
         views = thread_map(lambda i: View(i, warps[i], x, weights, plan, levels=levels), range(len(warps)), n_jobs)
-        for count in plan.counts:
+        every_view, d = views, len(warps[0].scale)
+        if d > VERY_WIDE:
+            views = [climb.add_graphs(views)]
+        elif d > WIDE and views[0].filled is not None:  # Each step with gaps is dear, so only one view climbs.
+            views = every_view = [best_view(views, plan, weights, seed, n_jobs)[0]]
+        for count in plan.counts if d <= VERY_WIDE else ():
             views = views[: 3 if count <= 12 else 1 if count == plan.counts[-1] else 2]
             climb.add_level(views, count)
             shares = climb.stack(range(-len(views), 0))
@@ -114,6 +131,8 @@ def fit_ensemble(
             bar.update(count + 10)
         if plan.kernels and len(x) * sum(levels) <= _MOST_KERNEL_CHANCES:
             climb.add_kernels(views[0])
+        if WIDE < d <= VERY_WIDE:
+            climb.add_graphs(every_view)
         shares = climb.stack(range(len(climb.rungs)))
     kept = np.flatnonzero((shares > 0.02) | (np.arange(len(shares)) == 0))  # The rest would only slow the scoring.
     return Ensemble(warps, [climb.rungs[i] for i in kept], climb.stack(kept))

@@ -13,8 +13,10 @@ import numpy as np
 from .ensemble import Rung
 from .mixture import Mixture
 from .preparation import Prepared
+from .target import VERY_WIDE
 from .views import Plan, View, fit_level
 from .warp import Warp, fit_warps
+from .wide import graph_fits
 from ..linalg import diagonal
 from ..parallel import one_blas_thread, progress_bar, thread_map
 from ..table import Array
@@ -95,6 +97,36 @@ class Testimony:
     warps: list[Warp]
     witnesses: list[list[Rung]]
     scores: Array  # (witnesses, left-out rows, classes)
+    panels: list[Mixture] | None = None  # On a very wide table: each witness as one mixture, a component to a class.
+
+
+def _selective(fit: Mixture, sizes: Array) -> Mixture:
+    """The same, with the classes' means pooled in columns where they differ by little more than chance."""
+    centre = sizes @ fit.means[0] / sizes.sum()
+    ratios = sizes @ (fit.means[0] - centre) ** 2 / diagonal(fit.shapes[0]) / max(len(sizes) - 1, 1)
+    chance = 1 + 4 / np.sqrt(max(len(sizes) - 1, 1))
+    return replace(fit, means=centre + (fit.means - centre) * (1 - chance / np.maximum(ratios, chance)))
+
+
+def _wide_testimony(table: Prepared, plan: Plan, warps: list[Warp], view: View, fits: list[Mixture]) -> Testimony:
+    """Witnesses whose classes share a shape. Each member is heard and then dropped, for its matrices are large."""
+    scores, identity = [], np.eye(fits[0].columns)
+    for member, fit in enumerate(fits):
+        sizes = np.exp(fit.log_weights[0]) * len(table.x)
+        graphs = replace(fit, log_weights=np.zeros_like(fit.log_weights))
+        apart = replace(graphs, shapes=fit.shapes * identity)
+        panels = [graphs, apart, _selective(graphs, sizes), _selective(apart, sizes)]
+        if member < plan.members:
+            z, offsets = view.left_out[member], view.offsets[member, :, None]
+            scores.append([panel.log_terms(z)[0] + offsets for panel in panels])
+
+    def alone(panel: Mixture, code: int) -> Rung:
+        tables = tuple(chances[:, [code]] for chances in panel.tables)
+        own = replace(panel, log_weights=np.zeros((1, 1)), means=panel.means[:, [code]], tables=tables)
+        return Rung(view.index, "1, with a shared shape", [own], own)
+
+    witnesses = [[alone(panel, code) for code in range(len(sizes))] for panel in panels]
+    return Testimony(table, plan, warps, witnesses, np.concatenate(scores, axis=1), panels)
 
 
 def call_witnesses(table: Prepared, effort: float, seed: int, n_jobs: int | None) -> Testimony:
@@ -112,6 +144,8 @@ def call_witnesses(table: Prepared, effort: float, seed: int, n_jobs: int | None
         views = thread_map(
             lambda i: View(i, warps[i], x, weights, plan, table.classes, table.levels), range(len(warps)), n_jobs
         )
+        if d > VERY_WIDE:
+            return _wide_testimony(table, plan, warps, *graph_fits(views, plan, weights, seed, n_jobs, known=True))
         for counts in levels:
             fits = fit_level(views, counts, plan, weights, seed, n_jobs)
             for view, fit in zip(views, fits, strict=True):
