@@ -49,7 +49,9 @@ def _class_ensemble(testimony: Testimony, code: int) -> Ensemble:
     rungs = [testimony.witnesses[i][code] for i in kept]
     own = table.weights * (table.classes == code)
     ensemble = Ensemble(testimony.warps, rungs, shares[kept] / shares[kept].sum(), size=max(float(own.sum()), 1))
-    # With too few left-out rows of its own, a class's p-values come from its draws.
+    # Without members, or with too few left-out rows of its own, a class's p-values come from its draws.
+    if testimony.wholes:
+        return ensemble
     return (
         with_left_out(ensemble, table.recorded, own, plan.fold_size, 0) if np.sum(classes == code) >= 30 else ensemble
     )
@@ -126,11 +128,17 @@ class BayesClassifier(BayesRule, BaseEstimator):
         if testimony is None or self._blend is None:
             return np.zeros((len(values), len(self.classes_)))
         x, d = values[:, testimony.table.columns], len(testimony.warps[0].scale)
-        blend = Blend(self._blend.weights[self._blend.weights > 0], self._blend.offsets)
+        heard = np.flatnonzero(self._blend.weights)
+        blend = Blend(self._blend.weights[heard], self._blend.offsets)
 
         def judge(rows: Array) -> Array:
             warped = [np.hstack([warp.forward(rows[:, :d])[0], rows[:, d:]]) for warp in testimony.warps]
-            scores = self._panel.log_densities(warped).reshape(-1, len(self.classes_), len(rows))
+            if testimony.wholes:  # The classes share a large matrix, which is applied once for them all.
+                z = warped[testimony.witnesses[0][0].warp]
+                scores = np.array([testimony.wholes[i].log_terms(z)[0].T for i in heard])
+            else:
+                scores = self._panel.log_densities(warped)
+            scores = scores.reshape(-1, len(self.classes_), len(rows))
             return blend.log_likelihoods(scores.transpose(0, 2, 1), 1 - np.isnan(rows).mean(axis=1))
 
         step = min(4096, max(256, 2**20 // max(len(self._panel.rungs), 1)))

@@ -82,7 +82,8 @@ class View:
         log_slopes = warp.forward(numbers[: plan.members * plan.fold_size])[1]
         self.index, self.rows = index, Rows(np.hstack([z, codes]), classes, levels)
         self.left_out = np.concatenate([plan.folds(self.rows.z), plan.folds(codes)], axis=-1)
-        self.offsets = plan.folds(log_slopes).sum(axis=-1) - 1.5 * warp.parameters.sum() / weights.sum()
+        self.charge = 1.5 * warp.parameters.sum() / weights.sum()  # The warp has seen the left-out rows.
+        self.offsets = plan.folds(log_slopes).sum(axis=-1) - self.charge
         fit_weights = plan.fit_weights(weights)
         split = self.rows.z, fit_weights, weights - fit_weights, self.rows.classes
         self.filled: Array | None = None  # Each member's completion of the rows, if they have gaps.
@@ -116,7 +117,8 @@ class View:
         for j, column in enumerate(votes_for(self.rows.codes, self.rows.levels, weights[None], len(used))):
             column.seed(used)
             if coarser:
-                column.counts[0, lacking[:, j]] = shares[lacking[incomplete, j]] @ np.exp(coarser.tables[j][:, 0])
+                chances = np.exp(np.concatenate(coarser.tables[j]))
+                column.counts[0, lacking[:, j]] = shares[lacking[incomplete, j]] @ chances
             column.strength[...] = strength
             tables.append(column.log_tables())
         return Mixture(np.log(weights[None, used] / weights.sum()), z[None, used], shape[None], dof, tuple(tables))

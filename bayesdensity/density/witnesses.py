@@ -97,7 +97,7 @@ class Testimony:
     warps: list[Warp]
     witnesses: list[list[Rung]]
     scores: Array  # (witnesses, left-out rows, classes)
-    panels: list[Mixture] | None = None  # On a very wide table: each witness as one mixture, a component to a class.
+    wholes: list[Mixture] | None = None  # On a very wide table: each witness as one mixture, a component to a class.
 
 
 def _selective(fit: Mixture, sizes: Array) -> Mixture:
@@ -115,18 +115,18 @@ def _wide_testimony(table: Prepared, plan: Plan, warps: list[Warp], view: View, 
         sizes = np.exp(fit.log_weights[0]) * len(table.x)
         graphs = replace(fit, log_weights=np.zeros_like(fit.log_weights))
         apart = replace(graphs, shapes=fit.shapes * identity)
-        panels = [graphs, apart, _selective(graphs, sizes), _selective(apart, sizes)]
+        wholes = [graphs, apart, _selective(graphs, sizes), _selective(apart, sizes)]
         if member < plan.members:
             z, offsets = view.left_out[member], view.offsets[member, :, None]
-            scores.append([panel.log_terms(z)[0] + offsets for panel in panels])
+            scores.append([whole.log_terms(z)[0] + offsets for whole in wholes])
 
-    def alone(panel: Mixture, code: int) -> Rung:
-        tables = tuple(chances[:, [code]] for chances in panel.tables)
-        own = replace(panel, log_weights=np.zeros((1, 1)), means=panel.means[:, [code]], tables=tables)
+    def alone(whole: Mixture, code: int) -> Rung:
+        tables = tuple(chances[:, [code]] for chances in whole.tables)
+        own = replace(whole, log_weights=np.zeros((1, 1)), means=whole.means[:, [code]], tables=tables)
         return Rung(view.index, "1, with a shared shape", [own], own)
 
-    witnesses = [[alone(panel, code) for code in range(len(sizes))] for panel in panels]
-    return Testimony(table, plan, warps, witnesses, np.concatenate(scores, axis=1), panels)
+    witnesses = [[alone(whole, code) for code in range(len(sizes))] for whole in wholes]
+    return Testimony(table, plan, warps, witnesses, np.concatenate(scores, axis=1), wholes)
 
 
 def call_witnesses(table: Prepared, effort: float, seed: int, n_jobs: int | None) -> Testimony:
