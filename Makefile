@@ -27,7 +27,7 @@ docs: $(INSTALLED)
 	@command -v quarto >/dev/null || { echo "The manual needs Quarto on PATH. Get it from \
 	https://quarto.org/docs/get-started/, or run 'conda install -c conda-forge quarto'."; exit 1; }
 	copy=$$(mktemp -d) && trap 'rm -rf "$$copy"' EXIT && cp -R pyproject.toml nbs bayesdensity docs "$$copy" \
-	&& cp docs/benchmarks.md docs/tables.md docs/limits.md "$$copy/nbs" \
+	&& cp docs/*.md "$$copy/nbs" \
 	&& (cd "$$copy" && export PYTHONPATH="$$copy" $(ONE_THREAD) && "$(BIN)/python" -m docs.pages > nbs/reference.qmd \
 		&& "$(BIN)/nbdev-test" --save --n-workers 2 && "$(BIN)/nbdev-docs" --n-workers 2) \
 	&& rm -rf _docs && mv "$$copy/_docs" _docs

@@ -28,6 +28,7 @@ website:
       - reference.qmd
       - tables.md
       - limits.md
+      - dask.md
       - benchmarks.md
       - results.ipynb
       - section: Hermite series
@@ -45,4 +46,4 @@ website:
       - section: Widgets
         contents: widgets/*.ipynb
       - section: Tables and tools
-        contents: "/0*.ipynb"
+        contents: "/[0-9]*.ipynb"

@@ -12,7 +12,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import estimator_checks
 from sklearn.utils.validation import check_is_fitted
 
-from bayesdensity.table import atomic_fit, read_table, record_columns
+from bayesdensity.fitting import atomic_fit, record_columns
+from bayesdensity.table import read_table
 
 CLEAN = np.array([[1.0, 4.0], [2.0, 6.0], [3.0, 5.0]])
 COLUMNS = {"age": [1, 2, 3], "dose": [4.0, 6.0, 5.0]}

@@ -16,6 +16,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from ..containers import is_dask
 from bayesdensity.covariance.arguments import (
     read_pairs,
     read_prior_matrix,
@@ -34,11 +35,12 @@ from .search import search_graph
 from .statistics import RowStatistics
 from .student import Student
 from .wishart import MOST_COLUMNS
+from ..fitting import atomic_fit, record_columns
 from ..graphs.completion import PartialMatrix
 from ..graphs.decomposable import DecomposableGraph
 from ..linalg import outer
 from ..parallel import interruptible, one_blas_thread
-from ..table import Array, Schema, atomic_fit, is_dask, record_columns
+from ..table import Array, Schema
 
 # %% ../../nbs/covariance/16_graphical.ipynb #64102df4
 MOST_LEARNT_COLUMNS = 3000

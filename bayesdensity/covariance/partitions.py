@@ -13,11 +13,12 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ..containers import is_dask
 from .arguments import require_moderate
 from .statistics import RowStatistics
 from ..parallel import one_blas_thread
 from ..strays import require_no_strays
-from ..table import Array, Schema, is_dask, read_table
+from ..table import Array, Schema, read_table
 
 
 # %% ../../nbs/covariance/04_partitions.ipynb #3b0e9112

@@ -26,10 +26,11 @@ from bayesdensity.covariance.arguments import (
 from .partitions import open_table, statistics_of
 from .statistics import RowStatistics
 from .student import Student, borrowed_spread, column_variances, threads_for
+from ..fitting import atomic_fit, record_columns
 from ..linalg import diagonal, outer
 from ..parallel import interruptible, one_blas_thread
 from ..strays import offsets
-from ..table import Array, Schema, atomic_fit, record_columns
+from ..table import Array, Schema
 from ..wishart.shrinkage import shrunk_covariance
 from ..wishart.strength import StrengthEvidence, diagonal_strength, hermite_strength, off_diagonal_strength
 
