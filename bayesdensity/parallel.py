@@ -89,7 +89,9 @@ def thread_map(function: Callable[[_Job], _Result], jobs: Sequence[_Job], n_jobs
         if len(jobs) > 1 and n_jobs != 1:
             count = ThreadingBackend().effective_n_jobs if _has_workers() else effective_n_jobs  # Not a cluster's.
             if (threads := min(count(n_jobs), len(jobs))) > 1:
-                return _on_threads(run, jobs, threads)
+                # Three jobs on two cores end sooner by sharing both than by taking turns.
+                crowd = n_jobs == -1 and len(jobs) < 2 * threads
+                return _on_threads(run, jobs, len(jobs) if crowd else threads)
         return [run(job) for job in jobs]
 
 

@@ -60,7 +60,7 @@ def fit_members(
         components.means[...] = 0  # The one start there is should not be a wild row.
     factors = whitener(components.shapes)
     # Rows for each component, step by step. With gaps, the one-component rung must visit every row to fill it.
-    budgets = (d + 5) * np.r_[np.full(steps - 2, 3), 8, 200] * (1 if filled is None or max(counts) > 1 else np.inf)
+    budgets = (d + 5) * np.r_[np.full(steps - 2, 5), 8, 200] * (1 if filled is None or max(counts) > 1 else np.inf)
     statistics = shares.update(components, factors, None, budgets[0], last=False)
     sizes, strength = np.ones(shares.shape), np.full(len(weights), UNDERSMOOTHING * (2 * d + 4) if count > 1 else 1e9)
     for step in range(steps):
@@ -68,7 +68,11 @@ def fit_members(
         if step == 0 or count == 1 or d == 0:
             pooled = statistics.scatters.sum(axis=1) / np.maximum(n.sum(axis=1), 0.1)[:, None, None]
         else:
+            earlier = pooled
             pooled, sizes = learn_prior(transpose(factors[0]) @ factors[0], pooled, sizes, n, strength)
+            if step < steps - 1:
+                root = whitener(earlier)[0] @ pooled
+                pooled = 0.3 * pooled + 0.7 * (transpose(root) @ root)
         pooled = target.pull(pooled)
         if count > 1 and step in (2, 5):
             strength = learn_strength(statistics, pooled, sizes, strength) if d else strength

@@ -32,6 +32,7 @@ class _Climb:
     weights: Array
     seed: int
     n_jobs: int | None
+    chore_jobs: int | None  # For the many short steps around the members' fits.
     rungs: list[Rung] = field(default_factory=list)
     scores: list[Array] = field(default_factory=list)
 
@@ -54,16 +55,17 @@ class _Climb:
         self, view: View, members: list[Mixture], others: Array, tallest: float = np.inf
     ) -> tuple[list[Mixture], Array]:
         members = calibrate(members, list(view.left_out), self.plan.folds(self.weights), others - view.offsets, tallest)
-        return members, view.scores(members)
+        return members, view.scores(members, self.n_jobs if members[0].means.shape[1] > 500 else 1)
 
     def add_level(self, views: list[View], count: int) -> None:
         """Add a rung of `count` components for each view."""
-        fits = [fit[0] for fit in fit_level(views, [count], self.plan, self.weights, self.seed, self.n_jobs)]
+        n_jobs = self.n_jobs if count > 1 else self.chore_jobs
+        fits = [fit[0] for fit in fit_level(views, [count], self.plan, self.weights, self.seed, n_jobs)]
         if count == 1:
             net = [replace(member, dof=2) for member in fits[0]]
             self._add(Rung(views[0].index, "1, with heavy tails", net), views[0].scores(net))
         others = self.blend() + np.log(3 if count > 1 else 0.02)  # The share that a new rung should expect of them.
-        judged = thread_map(lambda i: self._judge(views[i], fits[i], others), range(len(views)), self.n_jobs)
+        judged = thread_map(lambda i: self._judge(views[i], fits[i], others), range(len(views)), self.chore_jobs)
         for view, (members, scores) in zip(views, judged, strict=True):
             self._add(Rung(view.index, str(count), members), scores)
 
@@ -114,10 +116,12 @@ def fit_ensemble(
     NaN is a gap. The last columns are categories, with `levels` of them each; `bounds` are those of the others.
     """
     plan = Plan.for_table(len(x), x.shape[1], effort)
-    climb = _Climb(plan, weights, seed, n_jobs)
+    # On a small, complete table, threads would spend those steps waiting for the interpreter's lock.
+    chore_jobs = n_jobs if x.size * x.shape[1] > 3e6 or np.isnan(x).any() else 1
+    climb = _Climb(plan, weights, seed, n_jobs, chore_jobs)
     with one_blas_thread(), progress_bar(sum(count + 10 for count in plan.counts), "Fitting") as bar:
         warps = fit_warps(x[:, : x.shape[1] - len(levels)], weights, bounds)
-        views = thread_map(lambda i: View(i, warps[i], x, weights, plan, levels=levels), range(len(warps)), n_jobs)
+        views = thread_map(lambda i: View(i, warps[i], x, weights, plan, levels=levels), range(len(warps)), chore_jobs)
         every_view, d = views, len(warps[0].scale)
         if d > VERY_WIDE:
             views = [climb.add_graphs(views)]

@@ -48,7 +48,8 @@ def _shared_shape_forms(maps: Array, coefficients: Array, u: Array) -> Array:
     y = maps @ u
     features = np.empty((len(maps), len(u) + 1, u.shape[1]))
     features[:, :-2], features[:, -2], features[:, -1] = y * u[-1], (y * y).sum(axis=1), u[-1] ** 2
-    return (coefficients @ features).reshape(-1, u.shape[1])
+    # With the many components adjacent in memory, NumPy's inner loops are long.
+    return transpose(transpose(features) @ transpose(coefficients)).reshape(-1, u.shape[1])
 
 
 @dataclass(frozen=True)
@@ -197,7 +198,7 @@ class Mixture:
 
     def _complete_log_density(self, z: Array) -> Array:
         (bases, constant), u, twice_power = self._bases, homogeneous(z), self.dof + self.columns
-        step = min(max(BLOCK // self.log_weights.size, 48), 1024)
+        step = min(max(BLOCK // self.log_weights.size, 96), 1024)
         blocks = [log_power_sum(bases(u[:, i : i + step]), twice_power) for i in range(0, len(z), step)]
         return np.asarray(np.concatenate(blocks) + constant + twice_power * np.log(u[-1]))
 

@@ -25,10 +25,10 @@ def relative_powers(bases: np.ndarray, twice_power: int) -> tuple[np.ndarray, np
     """`(least / bases) ** p`, and `least`: the smallest base along the last axis but one. Overwrites `bases`."""
     least = np.maximum(bases.min(axis=-2, keepdims=True), 1e-30)
     ratios = np.divide(least, bases, out=bases)
-    np.maximum(ratios, math.exp(-100 / twice_power), out=ratios)  # Processors are slow on numbers that underflow.
-    powers = ratios.copy()
+    ratios.clip(math.exp(-100 / twice_power), np.inf, out=ratios)  # Processors are slow on numbers that underflow.
+    powers = ratios if twice_power > 3 else ratios.copy()
     for bit in f"{twice_power // 2:b}"[1:]:
-        powers *= powers
+        powers = np.square(powers, out=None if powers is ratios else powers)
         if bit == "1":
             powers *= ratios
     if twice_power % 2:
@@ -46,7 +46,7 @@ def log_power_sum(bases: np.ndarray, twice_power: int) -> Array:
 def log_sum(terms: Array) -> Array:
     """`log Σ exp(terms)` along the last axis, for finite terms."""
     top = terms.max(axis=-1, keepdims=True)
-    return np.asarray(np.log(np.exp(np.maximum(terms - top, -100)).sum(axis=-1)) + top[..., 0])
+    return np.asarray(np.log(np.exp((terms - top).clip(-100, 0)).sum(axis=-1)) + top[..., 0])
 
 
 def choose(log_weights: Array, rng: np.random.Generator) -> np.ndarray:

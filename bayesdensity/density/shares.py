@@ -74,7 +74,7 @@ def _leave_out(x: np.ndarray, r: np.ndarray, pulls: Any) -> None:
     r *= x
     r *= pulls[1]
     r += 1
-    x /= np.maximum(r, 0.2, out=r)
+    x /= r.clip(0.2, np.inf, out=r)
 
 
 class Shares:
@@ -111,7 +111,7 @@ class Shares:
             sharpness = 1.25 if self.turn > 1 else _FIRST_SHARPNESS  # Soft shares would blur the tables.
             for column in self.votes:
                 logs += sharpness * column.log_chances(owned, block, own)
-            shares = np.exp(np.maximum(logs - logs.max(axis=1, keepdims=True), -50))
+            shares = np.exp((logs - logs.max(axis=1, keepdims=True)).clip(-50, 0))
         if self.filled is not None:
             running = shares.cumsum(axis=1)
             self.chosen[:, block] = (running < running[:, -1:] * self.rng.random(running[:, -1:].shape)).sum(axis=1)
@@ -154,13 +154,14 @@ class Shares:
 
         `pulls` holds a unit weight's pull on each component's mean and shape. It is None at the first step.
         """
-        sharpness, self.turn = _FIRST_SHARPNESS if pulls is None else 0.9, self.turn + 1
+        self.turn += 1
         (stored, self.stored), (self.earlier_votes, self.voted) = (self.stored, {}), (self.voted, {})
         algebra, (whiteners, log_dets), d = self.rows.algebra, factors, components.means.shape[-1]
         scale = 1 / np.sqrt(DOF * components.widening)
         maps = distance_maps(components.means, whiteners * scale[..., None, None])
         depths = (log_dets + d * np.log(components.widening) - 2 * components.log_weights) / (DOF + d)
         offsets = np.exp(depths - depths.min(axis=1, keepdims=True)).astype(np.float32)[..., None]
+        sharpness = _FIRST_SHARPNESS if pulls is None else np.interp(d, [10, 40], [1, 0.8])
         twice_power = 2 * round(sharpness * (DOF + d) / 2)
         scaled = None if pulls is None else np.array([pulls[0], -pulls[1] / scale**2], dtype=np.float32)[..., None]
         moments, counts = np.zeros((*self.shape, d + 1, d + 1)), np.zeros(self.shape)

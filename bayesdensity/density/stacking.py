@@ -79,8 +79,9 @@ def calibrate(
     excess = float(np.median(members[0].log_heights)) - tallest
 
     def setting(width: int, tails: int) -> tuple[float, int]:
-        narrowest = np.exp(2 * (excess + student_constant(_DOFS[tails], d)) / d)
-        return max(narrowest, 2 ** (width / _STEPS_PER_DOUBLING)), _DOFS[tails]
+        dof = _DOFS[tails] + (_DOFS[tails] + d) % 2 * (tails > 1)  # An even ν + d spares scoring a square root.
+        narrowest = np.exp(2 * (excess + student_constant(dof, d)) / d)
+        return max(narrowest, 2 ** (width / _STEPS_PER_DOUBLING)), dof
 
     @cache
     def score(width: int, tails: int) -> float:

@@ -22,7 +22,7 @@ from .shares import Rows
 from .target import choose_target, choose_target_with_gaps
 from .votes import votes_for
 from .warp import Warp
-from ..parallel import worker_map
+from ..parallel import thread_map, worker_map
 from ..table import Array
 
 
@@ -61,7 +61,7 @@ class Plan:
     def batches(self, n: int, d: int, count: int) -> list[np.ndarray]:
         """The members that advance together: many where overhead would dominate, few to share out the cores."""
         size = self.members if n * count * self.members < 3e5 else 160 // count
-        size = max(1, min(size, 200_000 // (count * d * d or 1)))
+        size = max(1, min(size, 40_000 // (count * d * d or 1)))
         return np.array_split(np.arange(self.members), -(-self.members // size))
 
 
@@ -125,9 +125,9 @@ class View:
             tables.append(column.log_tables())
         return Mixture(np.log(weights[None, used] / weights.sum()), z[None, used], shape[None], dof, tuple(tables))
 
-    def scores(self, members: list[Mixture]) -> Array:
+    def scores(self, members: list[Mixture], n_jobs: int | None = 1) -> Array:
         """Each left-out row's log density, in the table's own units, under the member that left it out."""
-        scores = [member.log_density(z) for member, z in zip(members, self.left_out, strict=True)]
+        scores = thread_map(lambda i: members[i].log_density(self.left_out[i]), range(len(members)), n_jobs)
         return np.asarray(scores + self.offsets)
 
 
