@@ -9,7 +9,7 @@ __all__ = ["require_no_codes", "require_no_strays", "offsets"]
 import numpy as np
 
 from .cells import describe
-from .table import Array, Schema
+from .table import Array, Schema, column_ends
 
 # %% ../nbs/07_strays.ipynb #bda43349
 _NINES = 10.0 ** np.arange(2, 11) - 1
@@ -33,7 +33,7 @@ def _code(column: Array, extreme: float, fewest: int) -> int:
 
 def require_no_codes(values: Array, schema: Schema, ends: Array | None = None) -> None:
     """Refuse a code such as -999. A model with bounds, `ends`, survives a single one, and trusts a bounded side."""
-    for side, extremes in enumerate([np.fmin.reduce(values), np.fmax.reduce(values)]):
+    for side, extremes in enumerate(column_ends(values)):
         for j in np.flatnonzero(np.isin(extremes if side else -extremes, _CODES)):
             if j in schema.levels or (ends is not None and np.isfinite(ends[j, side])):
                 continue
@@ -59,7 +59,7 @@ def require_no_strays(values: Array, schema: Schema) -> None:
     if len(values) <= _FEWEST_OTHERS:
         return
     few = np.sort(values[:: -(-len(values) // 40)], axis=0) / 4  # Quarters, whose differences cannot overflow.
-    extent = np.fmax.reduce(values) / 4 - np.fmin.reduce(values) / 4
+    extent = np.diff(column_ends(values) / 4, axis=0)[0]
     for j in np.flatnonzero(~(extent / (_WILD / 2) <= few[len(few) * 3 // 4] - few[len(few) // 4])):
         cells = values[~np.isnan(values[:, j]), j] / 4
         if len(cells) <= _FEWEST_OTHERS:

@@ -28,7 +28,7 @@ def model():
 
 @pytest.mark.parametrize("case", ["complete", "rounded", "gaps", "training gaps"])
 def test_alarms_fire_at_their_level(case):
-    rng, rates, fits, size, tested = np.random.default_rng(0), [], 4, 200, 1000
+    rng, rates, fits, size, tested = np.random.default_rng(0), [], 16, 200, 1000
     for _ in range(fits):
         rows = curved(size + tested, rng).round(1 if case == "rounded" else 12)
         train = holed(rows[:size], 0.2 * (case == "training gaps"), rng)

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.decomposition import FactorAnalysis
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from bayesdensity import DecomposableGraph, GraphicalCovariance
@@ -189,3 +190,11 @@ def test_a_refused_fit_leaves_no_model(options, message):
     with pytest.raises(ValueError, match=message):
         model.fit(chain_rows(10)[0])
     assert not hasattr(model, "location_") and not hasattr(model, "covariance_")
+
+
+@pytest.mark.parametrize("factors", [8, 20])
+def test_many_factors_cost_no_more_than_factor_analysis_told_their_number(factors):
+    rng = np.random.default_rng(factors)
+    x = rng.normal(size=(600, factors)) @ rng.normal(size=(factors, 200)) / 2 + rng.normal(size=(600, 200))
+    ours, peer = GraphicalCovariance().fit(x[:100]), FactorAnalysis(factors, random_state=0).fit(x[:100])
+    assert ours.score(x[100:]) > peer.score(x[100:])

@@ -25,7 +25,7 @@ import numpy as np
 
 from ..linalg import diagonal, outer
 from ..strays import require_no_strays
-from ..table import Array, Schema
+from ..table import Array, Schema, column_ends
 
 # %% ../../nbs/covariance/09_arguments.ipynb #d0e22065
 MOST_DRAWN_ENTRIES = 50_000_000
@@ -57,7 +57,7 @@ def require_few_draws(n_draws: int, size: int) -> None:
 
 def require_moderate(values: Array, schema: Schema) -> None:
     """Refuse columns whose squares, or the products of those, would leave the range of a float, and strays."""
-    largest = np.maximum(values.max(axis=0), -values.min(axis=0))
+    largest = np.abs(column_ends(values)).max(axis=0)
     if (extreme := (largest > 1e60) | ((largest > 0) & (largest < 1e-60))).any():
         label = schema.labels[extreme.argmax()]
         raise ValueError(f"The values of column {label!r} are beyond 1e60, or all below 1e-60. Change its unit.")

@@ -13,10 +13,15 @@ from ..graphs.completion import PartialMatrix
 from ..linalg import diagonal, inverse, outer, relative_spectrum, transpose
 from ..parallel import one_blas_thread, progress_bar, thread_map
 from ..table import Array
-from ..wishart.factors import common_factors
+from ..wishart.factors import common_factors, count_factors
+
 
 # %% ../../nbs/covariance/08_averaging.ipynb #42c5d9a7
-_CANDIDATES = [(0, 3.0), (0, 0.0), (1, 0.0), (1, np.inf), (5, np.inf)]  # (factors, nats that an edge must earn)
+def _candidates(factors: int, n: int, p: int) -> list[tuple[int, float]]:
+    """Each one's factors, and the nats that an edge must earn, for a table that shows so many `factors`."""
+    most = min(p // 3, n // 5)
+    fourth = (factors, 1.0) if factors > 1 else (min(1, most), np.inf)
+    return [(0, 3.0), (0, 0.0), (min(1, most), 0.0), fourth, (max(factors, min(5, most)), np.inf)]
 
 
 def graph_precisions(covariances: Array, common: Array, n: float, penalty: float, rng: np.random.Generator) -> Array:
@@ -75,20 +80,20 @@ def averaged_prior(rows: Array, assume_centered: bool, seed: int, n_jobs: int | 
     # A column whose only unusual values fall in one fold would otherwise have no variance without it.
     diagonal(fitted)[...] = np.maximum(diagonal(fitted), 0.25) + 1e-3 / n
 
-    with one_blas_thread(), progress_bar(len(_CANDIDATES) + 2, "Learning") as bar:
+    with one_blas_thread(), progress_bar(7, "Learning") as bar:
         spectra = thread_map(np.linalg.eigh, list(fitted), n_jobs if p > 200 else 1)
         values, vectors = (np.array(part) for part in zip(*spectra, strict=True))
+        candidates = _candidates(count_factors(vectors, left_out, min(p, n) // 4), n, p)
         bar.update()
 
-        def fit(job: tuple[int, float]) -> Array:
-            common = common_factors(values, vectors, min(job[0], p // 3, n // 5))
-            precisions = graph_precisions(
-                fitted, common, freedom, job[1], np.random.default_rng([seed, _CANDIDATES.index(job)])
-            )
+        def fit(index: int) -> Array:
+            factors, penalty = candidates[index]
+            common = common_factors(values, vectors, factors)
+            precisions = graph_precisions(fitted, common, freedom, penalty, np.random.default_rng([seed, index]))
             bar.update()
             return precisions
 
-        precisions = thread_map(fit, _CANDIDATES, n_jobs if p > 200 else 1)
+        precisions = thread_map(fit, range(len(candidates)), n_jobs if p > 200 else 1)
         blended = np.asarray(sum(w * part for w, part in zip(_weights(precisions, left_out), precisions, strict=True)))
         some = slice(max(2, 1500 // p))
         nu, size = strength_and_size(inverse(blended[some]), fitted[some], left_out[some], freedom)

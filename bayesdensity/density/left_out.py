@@ -90,8 +90,6 @@ def row_pvalues(ensemble: Ensemble, x: Array, impossible: np.ndarray, n_jobs: in
 
     references, pvalues = _references(ensemble), np.ones(len(x))
     jobs = [(block, seen) for rows, seen in by_pattern(x) for block in np.array_split(rows, 1 + len(rows) // 8192)]
-    thread_map(
-        rank, jobs, n_jobs if len(x) > 1000 * len(jobs) else 1
-    )  # Small jobs would only queue for the interpreter.
+    thread_map(rank, jobs, n_jobs if len(x) > 1000 * len(jobs) else 1)  # Small jobs only queue for the interpreter.
     least = 1 / (1 + sum(weights.sum() for _, _, weights in references))
     return np.where(impossible, least, np.minimum(pvalues, 1))

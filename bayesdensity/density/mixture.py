@@ -123,9 +123,8 @@ class Mixture:
     def _bases(self) -> tuple[Callable[[Array], Array], float]:
         top = float(self.log_heights.max())
         offsets = np.exp(2 * (top - self.log_heights) / (self.dof + self.columns))
-        return self._forms(offsets / (self.dof * self._stretches), offsets), top + student_constant(
-            self.dof, self.columns
-        )
+        forms = self._forms(offsets / (self.dof * self._stretches), offsets)
+        return forms, top + student_constant(self.dof, self.columns)
 
     @cached_property
     def _unstretched(self) -> Callable[[Array], Array]:
@@ -198,7 +197,7 @@ class Mixture:
 
     def _complete_log_density(self, z: Array) -> Array:
         (bases, constant), u, twice_power = self._bases, homogeneous(z), self.dof + self.columns
-        step = min(max(BLOCK // self.log_weights.size, 96), 1024)
+        step = min(max(BLOCK // self.log_weights.size, 96 if self.means.shape[1] == 1 else 32), 1024)
         blocks = [log_power_sum(bases(u[:, i : i + step]), twice_power) for i in range(0, len(z), step)]
         return np.asarray(np.concatenate(blocks) + constant + twice_power * np.log(u[-1]))
 

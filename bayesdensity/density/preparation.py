@@ -18,7 +18,7 @@ from .mixture import Mixture
 from .ties import distinct_rows, undo_ties
 from .warp import Warp
 from ..strays import require_no_codes
-from ..table import Array, Schema, column_scales
+from ..table import Array, Schema, column_ends, column_scales
 
 
 # %% ../../nbs/density/20_preparation.ipynb #0f788f2c
@@ -71,7 +71,7 @@ def _constant_parts(
 ) -> list[tuple[np.ndarray, Ensemble]]:
     parts, is_category = [], np.isin(np.arange(len(varies)), list(schema.levels))
     if (numbers := np.flatnonzero(~varies & ~is_category)).size:
-        extremes = np.array([np.fmin.reduce(rows), np.fmax.reduce(rows)])
+        extremes = column_ends(rows)
         scale = column_scales(extremes)[1][numbers]
         parts.append((numbers, _constant_numbers(extremes[0, numbers], scale, ends[numbers])))
     if (categories := np.flatnonzero(~varies & is_category)).size:
@@ -128,7 +128,7 @@ def prepare(
     types = tuple(replace(kind, bounds=(low, high)) for kind, (low, high) in zip(schema.types, ends, strict=False))
     schema = replace(schema, types=types)
 
-    varies = np.fmin.reduce(values) < np.fmax.reduce(values)
+    varies = np.less(*column_ends(values))
     constant_parts = _constant_parts(values, counts, varies, schema, ends)
     numbers = [j for j in np.flatnonzero(varies) if j not in schema.levels]
     columns = np.array(numbers + [j for j in sorted(schema.levels) if varies[j]], dtype=np.intp)

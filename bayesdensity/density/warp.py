@@ -16,7 +16,7 @@ from scipy.special import ndtri
 from .bounds import Fence
 from .ties import weighted_quantiles
 from ..hermite.univariate import GRID, GRID_STEP, fit_column_shapes, grid_cells
-from ..table import Array
+from ..table import Array, column_ends
 
 # %% ../../nbs/density/02_warp.ipynb #c32173a8
 _FARTHEST = 1e150  # In standard deviations. Beyond it the density is flat, and nothing overflows.
@@ -191,7 +191,7 @@ def fit_warps(rows: Array, weights: Array, bounds: Array | None = None) -> list[
     xi, lam = np.array([_johnson(*cells) for cells in _observed(u, weights)]).T
     bent = np.arcsinh((u - xi) / lam)
     mean, spread = np.array([_mean_and_spread(*cells) for cells in _observed(bent, weights)]).T
-    extremes = np.array([np.fmin.reduce(rows), np.fmax.reduce(rows)])
+    extremes = column_ends(rows)
     with np.errstate(over="ignore"):
         ends = (np.arcsinh(((extremes - centre) / scale - xi) / lam) - mean) / spread
     low, high = xi + lam * np.sinh(mean + spread * np.clip(ends + np.array([[-0.3], [0.3]]), -6, 6))

@@ -9,6 +9,7 @@ __all__ = ["KarhunenLoeve"]
 from typing import Any, Self
 
 import numpy as np
+from scipy.sparse import csc_array
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -20,6 +21,15 @@ from ..table import Array, column_scales, read_table
 
 
 # %% ../../nbs/hermite/12_karhunen_loeve.ipynb #d136010a
+def _triangle(rows: Array) -> Array:
+    """R in `rows = QR`. The scatter's Cholesky factor is far quicker, but loses a nearly flat direction."""
+    if len(rows) > 4 * rows.shape[1]:
+        spectrum = np.linalg.eigvalsh(scatter := rows.T @ rows)
+        if spectrum[0] > 1e-5 * spectrum[-1]:
+            return np.asarray(np.linalg.cholesky(scatter).T)
+    return np.asarray(np.linalg.qr(rows, mode="r"))
+
+
 class KarhunenLoeve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """The principal axes of the pooled within-class covariance, or of the covariance where there are no labels.
 
@@ -67,15 +77,16 @@ class KarhunenLoeve(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstim
         self.mean_, scales = column_scales(values)
         self._scales = scales
         self.scale_ = scales if self.standardize else np.ones(d)
-        centred, sums = (values - self.mean_) / self.scale_, np.zeros((codes.max() + 1, d))
-        np.add.at(sums, codes, centred)
-        centred -= (sums / np.bincount(codes)[:, None])[codes]
+        values -= self.mean_
+        values /= scales
+        means = (csc_array((np.ones(n), codes, np.arange(n + 1))) @ values) / np.bincount(codes)[:, None]
+        values -= means.take(codes, axis=0)
 
-        triangle = interruptible(lambda: np.linalg.qr(centred, mode="r"), 10 * n * d * most)
+        triangle = interruptible(lambda: _triangle(values), 10 * n * d * most) * (scales / self.scale_)
         _, singular, axes = interruptible(lambda: np.linalg.svd(triangle, full_matrices=False), 10 * d * most**2)
         axes *= np.sign(axes[np.arange(most), np.abs(axes).argmax(axis=1)])[:, None]
         deviations = singular / np.sqrt(n)
-        flat = np.linalg.norm(deviations) / np.sqrt(d) if n - len(sums) < d else 1e-6 * deviations[0]
+        flat = np.linalg.norm(deviations) / np.sqrt(d) if n - len(means) < d else 1e-6 * deviations[0]
         divisors = np.where(deviations > 1e-14 * deviations[0], deviations, flat or 1.0)
         self.components_, self.explained_variance_ = axes[:kept], deviations[:kept] ** 2
         self.reconstruction_error_ = float((deviations[kept:] ** 2).sum())
