@@ -30,6 +30,7 @@ website:
       - limits.md
       - dask.md
       - benchmarks.md
+      - speed.md
       - results.ipynb
       - section: Hermite series
         contents: hermite/*.ipynb

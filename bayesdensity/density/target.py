@@ -81,13 +81,13 @@ class Target:
 def _moments(z: Array, weights: Array, classes: np.ndarray) -> tuple[Array, Array]:
     """Each member's class means, and its scatters about them. `weights` holds those inside and those left out."""
     d, membership = z.shape[-1], np.arange(classes.max() + 1)[:, None] == classes
-    means, scatters = np.empty((len(z), len(membership), d)), np.empty((2, len(z), d, d))
+    means, scatters = np.empty((len(z), len(membership), d)), np.zeros((2, len(z), d, d))
     for member, (rows, inside) in enumerate(zip(z, weights[0], strict=True)):
         means[member] = (membership * inside) @ rows / (membership @ inside + 1e-12)[:, None]
-        centred = rows - means[member, classes]
         for scatter, shares in zip(scatters, weights[:, member], strict=True):
-            scaled = centred[shares > 0] * np.sqrt(shares[shares > 0, None])
-            scatter[member] = scaled.T @ scaled
+            for block in np.array_split(np.flatnonzero(shares), 1 + len(shares) // 20_000):
+                scaled = (rows[block] - means[member, classes[block]]) * np.sqrt(shares[block, None])
+                scatter[member] += scaled.T @ scaled
     return means, scatters
 
 

@@ -80,9 +80,10 @@ class View:
         levels: Sequence[int] = (),
     ) -> None:
         numbers, codes = np.hsplit(x, [x.shape[1] - len(levels)])
-        z = np.concatenate([warp.forward(block)[0] for block in np.array_split(numbers, 1 + numbers.size // BLOCK)])
+        blocks = np.array_split(numbers, 1 + numbers.size // BLOCK)
         log_slopes = warp.forward(numbers[: plan.members * plan.fold_size])[1]
-        self.index, self.rows = index, Rows(np.hstack([z, codes]), classes, levels)
+        self.index = index
+        self.rows = Rows(np.hstack([np.vstack([warp.forward(b)[0] for b in blocks]), codes]), classes, levels)
         self.left_out = np.concatenate([plan.folds(self.rows.z), plan.folds(codes)], axis=-1)
         self.charge = 1.5 * warp.parameters.sum() / weights.sum()  # The warp has seen the left-out rows.
         self.offsets = plan.folds(log_slopes).sum(axis=-1) - self.charge
@@ -93,7 +94,7 @@ class View:
             self.target, self.filled = choose_target_with_gaps(*split)
         else:
             self.target = choose_target(*split)
-        self.pooled = np.tile(np.eye(z.shape[1]), (plan.members, 1, 1))  # From the last rung; it guides the next.
+        self.pooled = np.tile(np.eye(numbers.shape[1]), (plan.members, 1, 1))  # From the last rung; it guides the next.
 
     def kernels(
         self,

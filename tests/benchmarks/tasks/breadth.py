@@ -11,16 +11,16 @@ from threadpoolctl import threadpool_limits
 from bayesdensity.density.mixture import Mixture
 from bayesdensity.density.quadratic import algebra_for
 from bayesdensity.hermite import products
-from tests.benchmarks.public_calls import USUAL_SHAPES, Table, widgets
+from tests.benchmarks.public_calls import USUAL_SHAPES, Table
 
 FAMILIES = {family.__name__: family for family in USUAL_SHAPES}
 TABLES = [*FAMILIES, "loops"]
 
 
 def seconds(job):
-    """The least of up to five runs. None is begun after 30 ms."""
+    """The least of up to five runs. After the second, none is begun past 30 ms in all."""
     times = []
-    while len(times) < 5 and sum(times) < 0.03:
+    while len(times) < 2 or (len(times) < 5 and sum(times) < 0.03):
         started = process_time()
         job()
         times.append(process_time() - started)
@@ -64,7 +64,10 @@ def print_table(title, head, rows):
 def report_family(family):
     rows, columns = USUAL_SHAPES[family]
     shapes = [(40, 3), (rows, columns), (10 * rows, columns), (rows, 10 * columns)]
-    shapes = shapes[1:2] if family is widgets else shapes  # A widget's cost at other sizes is its model's.
+    for _, job, *peer in family(Table(*shapes[0], as_frame=True)):  # Imports and caches are not the calls' cost.
+        job()
+        if peer:
+            peer[1]()
     measured = [list(cells(family, shape)) for shape in shapes]
     lines = [[*figures[0][0], *(text for _, text in figures)] for figures in zip(*measured, strict=True)]
     print_table(family.__name__, ["Call", "Peer", *(f"{n:,} x {p}" for n, p in shapes)], lines)

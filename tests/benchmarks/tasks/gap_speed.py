@@ -27,6 +27,7 @@ def seconds(function, rows, repeats=3):
     return min(times)
 
 
+@one_blas_thread()  # Idle BLAS threads spin, which would count as processor time.
 def run(options):
     rng, ratios = np.random.default_rng(0), []
     for columns in WIDTHS:
@@ -34,12 +35,11 @@ def run(options):
         holed = np.where(rng.random(rows.shape) < SHARE_MISSING, np.nan, rows)
         model = BayesDensity(n_jobs=1).fit(fitted)
         kernels = Mixture(np.full((1, FITTED_ROWS), -np.log(FITTED_ROWS)), fitted[None], np.cov(fitted.T)[None] / 4, 9)
-        with one_blas_thread():
-            line = f"{columns} columns"
-            for name, score in [("model", model.score_samples), ("one a row", kernels.log_density)]:
-                complete, gaps = seconds(score, rows), seconds(score, holed)
-                ratios.append(gaps / complete)
-                line += f"  {name} {1e3 * complete:5.1f} ms, with gaps {1e3 * gaps:4.0f} ms ({ratios[-1]:4.1f}x)"
-            print(f"{line}  impute {seconds(model.impute, holed, repeats=1):.2f} s", flush=True)
+        line = f"{columns} columns"
+        for name, score in [("model", model.score_samples), ("one a row", kernels.log_density)]:
+            complete, gaps = seconds(score, rows), seconds(score, holed)
+            ratios.append(gaps / complete)
+            line += f"  {name} {1e3 * complete:5.1f} ms, with gaps {1e3 * gaps:4.0f} ms ({ratios[-1]:4.1f}x)"
+        print(f"{line}  impute {seconds(model.impute, holed, repeats=1):.2f} s", flush=True)
     print(f"Greatest cost of gaps: {max(ratios):.1f}x (target {COST_TARGET}x)")
     return max(ratios) <= COST_TARGET
