@@ -63,8 +63,8 @@ def interrupt(model, table, step, press, on_thread):
     ended.set()
     sys.setprofile(None)
     threading.setprofile(None)
-    for thread in threading.enumerate():
-        if thread.name.startswith("bayesdensity"):
+    for thread in threading.enumerate():  # Also lists a thread that Ctrl-C caught starting, which cannot be joined.
+        if thread.name.startswith("bayesdensity") and thread.is_alive():
             thread.join()
     assert 1 <= len(calls) <= 2 * len(threads) and set(calls) <= {False, True}, (model, calls)
     assert blas_threads() == {2}
