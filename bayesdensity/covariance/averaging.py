@@ -80,17 +80,17 @@ def averaged_prior(rows: Array, assume_centered: bool, seed: int, n_jobs: int | 
     # A column whose only unusual values fall in one fold would otherwise have no variance without it.
     diagonal(fitted)[...] = np.maximum(diagonal(fitted), 0.25) + 1e-3 / n
 
-    with one_blas_thread(), progress_bar(7, "Learning") as bar:
+    with one_blas_thread(), progress_bar(1, "Learning") as bar:
         spectra = thread_map(np.linalg.eigh, list(fitted), n_jobs if p > 200 else 1)
         values, vectors = (np.array(part) for part in zip(*spectra, strict=True))
         candidates = _candidates(count_factors(vectors, left_out, min(p, n) // 4), n, p)
-        bar.update()
+        bar.update(0.15)
 
         def fit(index: int) -> Array:
             factors, penalty = candidates[index]
             common = common_factors(values, vectors, factors)
             precisions = graph_precisions(fitted, common, freedom, penalty, np.random.default_rng([seed, index]))
-            bar.update()
+            bar.update(0.7 / len(candidates))
             return precisions
 
         precisions = thread_map(fit, range(len(candidates)), n_jobs if p > 200 else 1)

@@ -10,13 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bayesdensity.density.components import (
-    UNDERSMOOTHING,
-    Components,
-    learn_prior,
-    learn_strength,
-    shrink,
-)
+from .components import UNDERSMOOTHING, Components, learn_prior, learn_strength, shrink
 from .mixture import Mixture
 from .shares import Rows, Shares
 from .target import Target

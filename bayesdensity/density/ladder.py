@@ -52,10 +52,10 @@ class _Climb:
         self.scores.append(scores)
 
     def _judge(
-        self, view: View, members: list[Mixture], others: Array, tallest: float = np.inf
+        self, view: View, members: list[Mixture], others: Array, tallest: float = np.inf, n_jobs: int | None = 1
     ) -> tuple[list[Mixture], Array]:
         members = calibrate(members, list(view.left_out), self.plan.folds(self.weights), others - view.offsets, tallest)
-        return members, view.scores(members, self.n_jobs if members[0].means.shape[1] > 500 else 1)
+        return members, view.scores(members, n_jobs)
 
     def add_level(self, views: list[View], count: int) -> None:
         """Add a rung of `count` components for each view."""
@@ -95,7 +95,8 @@ class _Climb:
         seen = self.plan.folds(~view.rows.gaps).sum(axis=-1) / max(view.rows.z.shape[1], 1)
         typical = np.median((others - view.offsets) / np.where(seen, seen, 1))  # As if the rows were complete.
         members = [kernels(member, strength) for member in range(self.plan.members)]
-        members, scores = self._judge(view, members, others, float(typical) + _TALLEST_KERNEL)
+        n_jobs = self.n_jobs if len(self.weights) > 600 else 1
+        members, scores = self._judge(view, members, others, float(typical) + _TALLEST_KERNEL, n_jobs)
         shape = np.mean([member.shapes[0] for member in members], axis=0)
         merged = view.kernels(self.weights, None, shape, members[0].dof, strength, top.mixture)
         self._add(Rung(view.index, "one a row", members, merged), scores)

@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from .ensemble import Ensemble, LeftOut
+from .gaps import same_gaps
 from ..parallel import thread_map
 from ..table import Array
 
@@ -31,9 +32,7 @@ def weight_at_or_below(scores: Array, reference: Array, weights: Array) -> Array
 def by_pattern(x: Array) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The rows that share each pattern of gaps, and the columns they have. Rows with no cell at all are passed over."""
     seen = ~np.isnan(x)
-    packed = np.ascontiguousarray(np.packbits(seen, axis=1))
-    _, codes, counts = np.unique(packed.view(f"V{packed.shape[1]}").ravel(), return_inverse=True, return_counts=True)
-    for rows in np.split(np.argsort(codes, kind="stable"), np.cumsum(counts)[:-1]):
+    for rows in same_gaps(~seen):
         if seen[rows[0]].any():
             yield rows, np.flatnonzero(seen[rows[0]])
 

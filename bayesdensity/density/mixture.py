@@ -14,9 +14,9 @@ from typing import Any
 
 import numpy as np
 
-from .gaps import Blocks, by_gap_count
+from .gaps import Blocks, by_gap_count, same_gaps
 from .powers import BLOCK, choose, log_power_sum, log_sum, student_constant
-from .quadratic import algebra_for, distance_maps
+from .quadratic import algebra_for, distance_maps, with_ones
 from ..linalg import transpose, whitener
 from ..table import Array
 
@@ -24,19 +24,9 @@ from ..table import Array
 # %% ../../nbs/density/06_mixture.ipynb #c2f5e2cb
 def homogeneous(z: Array) -> Array:
     """The rows as columns `(z, 1) / s`, where `s` is each one's largest entry."""
-    u = np.ones((z.shape[1] + 1, len(z)))
-    u[:-1] = z.T
+    u = with_ones(z)
     u /= np.abs(u).max(axis=0)
     return u
-
-
-def _common_patterns(gaps: np.ndarray, least: int) -> list[np.ndarray]:
-    """The sets of at least `least` rows that have the same gaps."""
-    if len(gaps) < least or not gaps.any():
-        return []
-    packed = np.ascontiguousarray(np.packbits(gaps, axis=1))
-    _, patterns, counts = np.unique(packed.view(f"V{packed.shape[1]}")[:, 0], return_inverse=True, return_counts=True)
-    return [np.flatnonzero(patterns == pattern) for pattern in np.flatnonzero(counts >= least)]
 
 
 def _own_shape_forms(prepared: Array, u: Array) -> Array:
@@ -186,7 +176,7 @@ class Mixture:
         if self.columns and not self.tables and not gaps.any():
             return self._complete_log_density(z)
         scores, left = np.empty(len(z)), np.ones(len(z), dtype=bool)
-        for rows in _common_patterns(gaps, least=64):  # Enough rows to repay factoring a marginal.
+        for rows in same_gaps(gaps, least=64) if gaps.any() else ():  # Enough rows to repay factoring a marginal.
             seen = np.flatnonzero(~gaps[rows[0]])
             marginal = self if len(seen) == z.shape[1] else self.marginal(seen)
             scores[rows], left[rows] = marginal.log_density(z[rows][:, seen]), False

@@ -26,13 +26,13 @@ def relative_powers(bases: np.ndarray, twice_power: int) -> tuple[np.ndarray, np
     least = np.maximum(bases.min(axis=-2, keepdims=True), 1e-30)
     ratios = np.divide(least, bases, out=bases)
     ratios.clip(math.exp(-100 / twice_power), np.inf, out=ratios)  # Processors are slow on numbers that underflow.
-    powers = ratios if twice_power > 3 else ratios.copy()
+    powers = ratios
     for bit in f"{twice_power // 2:b}"[1:]:
         powers = np.square(powers, out=None if powers is ratios else powers)
         if bit == "1":
             powers *= ratios
     if twice_power % 2:
-        powers *= np.sqrt(ratios, out=ratios)
+        powers *= np.sqrt(ratios)
     return powers, least[..., 0, :]
 
 

@@ -11,14 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from bayesdensity.density.components import (
-    DOF,
-    Components,
-    Statistics,
-)
+from .components import DOF, Components, Statistics
 from .filling import Filling, rows_at_once
 from .powers import BLOCK, relative_powers
-from .quadratic import algebra_for, distance_maps
+from .quadratic import algebra_for, distance_maps, with_ones
 from .votes import votes_for
 from ..linalg import outer, transpose
 from ..parallel import checkpoint
@@ -42,7 +38,7 @@ class Rows:
         self.gaps, self.levels = np.isnan(numbers), levels
         self.classes = np.zeros(len(z), dtype=np.intp) if classes is None else classes
         self.algebra, self.order = algebra_for(numbers.shape[1]), np.lexsort([self.gaps.sum(axis=1), self.classes])
-        self._u = _with_ones(self.z[self.order])
+        self._u = with_ones(self.z[self.order])
         self.width = len(self.algebra.lift(self._u[:, :1]))
         worth_keeping = self.width * len(z) < 1e7 and not self.gaps.any()
         self._lifted = self.algebra.lift(self._u) if worth_keeping else None
@@ -54,12 +50,6 @@ class Rows:
     def lifted(self, block: slice) -> Array:
         """The lifted rows at these places in `order`."""
         return self.algebra.lift(self._u[:, block]) if self._lifted is None else self._lifted[:, block]
-
-
-def _with_ones(z: Array) -> Array:
-    u = np.ones((z.shape[1] + 1, len(z)))
-    u[:-1] = z.T
-    return u
 
 
 def _runs(sizes: Sequence[int] | np.ndarray) -> list[slice]:
@@ -145,7 +135,7 @@ class Shares:
         if precisions is not None:
             filling = Filling(self.filled[0, which], self.rows.gaps[which], means, precisions, self.chosen[:, block])
             self.filled[:, which] = filling.z
-        return [self.rows.algebra.lift(_with_ones(z)) for z in self.filled[:, which]], filling
+        return [self.rows.algebra.lift(with_ones(z)) for z in self.filled[:, which]], filling
 
     def update(
         self, components: Components, factors: tuple[Array, Array], pulls: Array | None, rows_each: float, last: bool

@@ -83,6 +83,7 @@ class View:
         blocks = np.array_split(numbers, 1 + numbers.size // BLOCK)
         log_slopes = warp.forward(numbers[: plan.members * plan.fold_size])[1]
         self.index = index
+        # The warped copy has no name, so that it is freed as soon as Rows has its own.
         self.rows = Rows(np.hstack([np.vstack([warp.forward(b)[0] for b in blocks]), codes]), classes, levels)
         self.left_out = np.concatenate([plan.folds(self.rows.z), plan.folds(codes)], axis=-1)
         self.charge = 1.5 * warp.parameters.sum() / weights.sum()  # The warp has seen the left-out rows.
