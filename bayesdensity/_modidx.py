@@ -748,6 +748,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                     'bayesdensity/density/panel.py')},
             'bayesdensity.density.powers': { 'bayesdensity.density.powers.choose': ( 'density/powers.html#choose',
                                                                                      'bayesdensity/density/powers.py'),
+                                             'bayesdensity.density.powers.draw_positions': ( 'density/powers.html#draw_positions',
+                                                                                             'bayesdensity/density/powers.py'),
                                              'bayesdensity.density.powers.log_power_sum': ( 'density/powers.html#log_power_sum',
                                                                                             'bayesdensity/density/powers.py'),
                                              'bayesdensity.density.powers.log_sum': ( 'density/powers.html#log_sum',

@@ -13,7 +13,7 @@ import numpy as np
 
 from .components import DOF, Components, Statistics
 from .filling import Filling, rows_at_once
-from .powers import BLOCK, relative_powers
+from .powers import BLOCK, draw_positions, relative_powers
 from .quadratic import algebra_for, distance_maps, with_ones
 from .votes import votes_for
 from ..linalg import outer, transpose
@@ -103,8 +103,7 @@ class Shares:
                 logs += sharpness * column.log_chances(owned, block, own)
             shares = np.exp((logs - logs.max(axis=1, keepdims=True)).clip(-50, 0))
         if self.filled is not None:
-            running = shares.cumsum(axis=1)
-            self.chosen[:, block] = (running < running[:, -1:] * self.rng.random(running[:, -1:].shape)).sum(axis=1)
+            self.chosen[:, block] = draw_positions(shares, self.rng)
         shares *= (self.weights[:, block] / shares.sum(axis=1))[:, None]
         for column in self.votes:
             column.cast(shares, owned, block)
