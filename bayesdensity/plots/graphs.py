@@ -124,7 +124,10 @@ def precision_heatmap(model: Any, ax: Axes | None = None) -> Axes:
 
 
 def edge_heatmap(probabilities: Any, labels: Sequence[Any] | None = None, ax: Axes | None = None) -> Axes:
-    """Each edge's probability, from a matrix, the result of `edge_probabilities()`, or a model to call that on."""
+    """Each edge's probability, from a matrix, the result of `edge_probabilities()`, or a model to call that on.
+
+    `labels` gives a name for each column.
+    """
     if isinstance(probabilities, GraphicalCovariance):
         model, probabilities = probabilities, probabilities.edge_probabilities()
         labels = _names(model.schema_) if labels is None else labels

@@ -1,4 +1,34 @@
-"""Wishart moments, the conjugate prior, and the risks of shrinking a covariance."""
+"""Wishart moments, the conjugate prior, and the risks of shrinking a covariance.
+
+The functions and laws share these arguments.
+
+Parameters
+----------
+size : int
+    The number of columns.
+count, n : number
+    The number of rows.
+scatter : matrix
+    S, the sum of x x' over zero-mean rows. The estimates of strength take the prior's mean to be I.
+covariance, truth : matrix
+    The true matrix, against which a loss measures an `estimate`, or each of a stack.
+strength : float
+    How many rows the prior is worth.
+prior_mean, sample_mean : array-like
+    A statistic's mean under the prior, and over the rows.
+dof : float
+    The degrees of freedom, as in `scipy.stats.wishart` and `invwishart`.
+scale : matrix
+    The scale, as there. On a graph it is θ, read on the diagonal and the edges, and a vector or a number is a diagonal.
+graph : DecomposableGraph
+    Where the precision may be other than zero.
+alpha, beta : array-like
+    One shape for each of `graph.cliques`, and one for each of `graph.separators`.
+delta, deltas, delta0 : float or array-like
+    One δ for all the cliques; one for each; and the first separator's, which is otherwise the first clique's.
+random_state, n_jobs : int or None
+    The seed and the number of workers, as in scikit-learn.
+"""
 
 from .flexible import InverseWishartPG
 from .priors import hyper_inverse_wishart, reference_prior, scale_for_mean
